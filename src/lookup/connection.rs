@@ -19,11 +19,8 @@ const TIMEOUTS_IN_ALL: u32 = 8;
 pub(super) fn get(site: &Url, url: &str) -> Result<RequestBuilder<WithoutBody>> {
     let seconds = variable("FAULTBOOK_TIMEOUT").and_then(|text| text.parse::<u16>().ok());
     let timeout = Duration::from_secs(seconds.map_or(DEFAULT_TIMEOUT_SECONDS, u64::from));
-    let tls = TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
-        .root_certs(trusted_roots()?);
     let agent = ureq::Agent::config_builder()
-        .tls_config(tls.build())
+        .tls_config(TlsConfig::builder().root_certs(trusted_roots()?).build())
         .proxy(proxy(site)?)
         .http_status_as_error(false)
         .timeout_resolve(Some(timeout))
