@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::check::PLACEHOLDER;
 use crate::record::{
-    Alias, Date, ErrorSample, FACTS_FILE, Facts, Genre, Id, Lang, Part, exceeded_limit,
+    Alias, Date, ErrorSample, FACTS_FILE, Facts, Genre, Id, Lang, PLACEHOLDER, Part, exceeded_limit,
 };
 use crate::save;
 

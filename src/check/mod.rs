@@ -38,7 +38,6 @@ pub(crate) use self::records::Report;
 #[cfg(any(test, feature = "fuzz"))]
 pub(crate) use self::records::check_alone;
 use self::records::{CheckedRecords, Reading};
-pub(crate) use self::wording::PLACEHOLDER;
 use crate::catalog::Catalog;
 use crate::corpus::{
     CONFIG_FILE, Collection, Config, Corpus, FORMAT, Links, Shelf, Strings, read_pages,
@@ -46,7 +45,7 @@ use crate::corpus::{
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::index::Index;
 use crate::input::Folder;
-use crate::record::{Lang, Record};
+use crate::record::{Lang, PLACEHOLDER, Record};
 use crate::site::{Options, Site};
 
 /// Checks a knowledge base. A later run reads only the records that it was told to forget.

@@ -7,12 +7,11 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{Source, decode};
+pub(super) use crate::record::PLACEHOLDER;
 use crate::record::Record;
 use crate::record::markdown::{Parsed, Spanned};
 use crate::text::{regex, shorten};
 
-/// Starts each line that a draft leaves for its author to write.
-pub(crate) const PLACEHOLDER: &str = "TODO";
 /// Of garbled text in one file. Each is compared with every piece of code.
 const MAX_SUSPECTS: usize = 200;
 const MAX_QUOTED_CHARS: usize = 100;
@@ -23,7 +22,8 @@ pub(super) fn check(record: &Record, faults: &mut Vec<Diagnostic>) {
         let message = "this record is a draft, so it is not published";
         faults.push(facts_file.fault_at_key(Code::Draft, "draft", message));
     }
-    for found in regex!(r"(?m)^# *(TODO[:：] *(.*))").captures_iter(&facts_file.text) {
+    let left_to_do = regex!(&format!(r"(?m)^# *({PLACEHOLDER}[:：] *(.*))"));
+    for found in left_to_do.captures_iter(&facts_file.text) {
         let Some(note) = found.get(1) else { continue };
         let message = format!("left to do: {}", &found[2]);
         faults.push(facts_file.fault(Code::Placeholder, note.range(), message));
@@ -70,7 +70,8 @@ fn is_in_code(text: &str, offset: usize) -> bool {
 
 /// Parsing is slow, and most files hold nothing that `check_markdown` could object to.
 fn is_worth_parsing(text: &str) -> bool {
-    let suspect = regex!(r"[*\\|]|\]:|!\[|(?-u:\b)_|TODO|TBD|FIXME|待[补填]|(?i:lorem)");
+    let suspect =
+        regex!(&format!(r"[*\\|]|\]:|!\[|(?-u:\b)_|{PLACEHOLDER}|TBD|FIXME|待[补填]|(?i:lorem)"));
     let pieces: Vec<_> = text.split("```").collect();
     let has_unclosed_fence = pieces.len().is_multiple_of(2);
     has_unclosed_fence || pieces.iter().step_by(2).any(|piece| suspect.is_match(piece))
@@ -101,9 +102,9 @@ fn check_markdown(source: &Source, faults: &mut Vec<Diagnostic>) {
 }
 
 fn placeholder(source: &Source, span: &Range<usize>) -> Option<Diagnostic> {
-    let pattern = regex!(
-        r"(?i:lorem ipsum)|^\s*(?:TODO|TBD|FIXME|待补充|待填写)(?:[:：.。].*|$)|(?-u:\b)TODO[:：].*"
-    );
+    let pattern = regex!(&format!(
+        r"(?i:lorem ipsum)|^\s*(?:{PLACEHOLDER}|TBD|FIXME|待补充|待填写)(?:[:：.。].*|$)|(?-u:\b){PLACEHOLDER}[:：].*"
+    ));
     let found = pattern.find(&source.text[span.clone()])?;
     let quoted = shorten(found.as_str().trim(), MAX_QUOTED_CHARS);
     let message = format!("a placeholder is left: {quoted}");

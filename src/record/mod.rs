@@ -46,6 +46,7 @@ pub(crate) use self::finding::{Sign, Trial};
 pub(crate) use self::incident::{Incident, Origin};
 pub(crate) use self::limits::exceeded_limit;
 pub(crate) use self::part::Part;
+pub(crate) use self::placeholders::PLACEHOLDER;
 pub(crate) use self::prose::Prose;
 pub(crate) use self::read::{FACTS_FILE, MarkdownFile, Record};
 pub(crate) use self::receipt::{Receipt, receipt_file};

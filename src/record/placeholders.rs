@@ -7,6 +7,9 @@ use super::prose::Prose;
 use super::values::{Lang, Localized};
 use crate::text::regex;
 
+/// Starts each line that a draft leaves for its author to write. Patterns hold it unescaped.
+pub(crate) const PLACEHOLDER: &str = "TODO";
+
 pub(super) fn hide(versions: &mut Localized<Prose>) {
     for prose in versions.0.values_mut() {
         hide_in(prose);
@@ -29,7 +32,8 @@ fn is_blank(prose: &Prose) -> bool {
 }
 
 fn hide_in(prose: &mut Prose) {
-    if !prose.title.contains("TODO") && !prose.bodies().any(|body| body.contains("TODO")) {
+    if !prose.title.contains(PLACEHOLDER) && !prose.bodies().any(|body| body.contains(PLACEHOLDER))
+    {
         return;
     }
     prose.keep_digest();
@@ -48,7 +52,7 @@ fn hide_in(prose: &mut Prose) {
 }
 
 fn is_placeholder(line: &str) -> bool {
-    regex!(r"^\s*([-*+] +|\d+[.)] +)?TODO([:：]|\s*$)").is_match(line)
+    regex!(&format!(r"^\s*([-*+] +|\d+[.)] +)?{PLACEHOLDER}([:：]|\s*$)")).is_match(line)
 }
 
 /// `None` if there is none. Only the line goes: an author may have typed on just below it.
