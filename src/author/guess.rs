@@ -1,11 +1,18 @@
 //! The facts that a log or a write-up gives away.
 
-use crate::catalog::{Catalog, Kind};
+use std::cmp::Reverse;
+
+use crate::catalog::{Catalog, Entry, Kind};
 use crate::log::{Analysis, Device, Names, backends};
 use crate::record::{Facts, Symptom};
 use crate::text::{head, regex};
 
 const MAX_NAMES: usize = 4;
+const MAX_PROGRAMS: usize = 2;
+/// A program is only mentioned in passing if another has this many times its signs.
+const DECISIVE_LEAD: usize = 3;
+/// A shorter name, such as ggml, is part of too many others to be a sign. vLLM's is not.
+const MIN_NAME_BYTES: usize = 5;
 /// A write-up or a log names its own program at the start, and others in passing later.
 const OPENING_CHARS: usize = 400;
 const OPENING_WEIGHT: usize = 20;
@@ -13,7 +20,8 @@ const OPENING_WEIGHT: usize = 20;
 const SUPPORTING: &str = "^(python|numpy|docker|slurm|cuda-toolkit|nvidia-.*|oneapi|openvino|cublas|cudnn|safetensors|sentencepiece|huggingface-hub|unsloth|xformers|deepgemm)$";
 
 /// Fills in whichever lists are still empty, and says what it put there.
-/// `headline` is the failing lines or the title. `kernels` come from the caller, which knows which lines can be trusted to name them.
+/// `headline` is the failing lines or the title. `kernels` come from the caller, which knows which
+/// lines can be trusted to name them.
 pub(super) fn fill(
     facts: &mut Facts,
     log: &Analysis,
@@ -23,25 +31,18 @@ pub(super) fn fill(
     catalog: &Catalog,
 ) -> Vec<String> {
     let text = log.haystack();
-    let devices = log.devices(names);
-    let is_narrowest = |device: &&Device| {
-        !devices.iter().any(|other| other.lineage[1..].contains(&device.lineage[0]))
-    };
-    let hardware = devices.iter().filter(is_narrowest).map(|device| device.entry.clone()).collect();
+    let backend = backends(headline).into_iter().chain(backends(&text)).next();
     let guesses = [
         ("software", &mut facts.software, software(&text, catalog)),
-        (
-            "backends",
-            &mut facts.backends,
-            backends(headline).into_iter().chain(backends(&text)).take(1).collect(),
-        ),
-        ("hardware", &mut facts.hardware, hardware),
+        ("backends", &mut facts.backends, Vec::from_iter(backend)),
+        ("hardware", &mut facts.hardware, narrowest(&log.devices(names))),
         ("kernels", &mut facts.kernels, kernels),
     ];
     let mut notes = Vec::new();
-    for (key, list, found) in
-        guesses.into_iter().filter(|(_, list, found)| list.is_empty() && !found.is_empty())
-    {
+    for (key, list, found) in guesses {
+        if !list.is_empty() || found.is_empty() {
+            continue;
+        }
         for name in found {
             if list.len() < MAX_NAMES && !list.contains(&name) {
                 list.push(name);
@@ -61,33 +62,53 @@ pub(super) fn fill_software(facts: &mut Facts, log: &Analysis, catalog: &Catalog
     vec![format!("guessed software: {}", facts.software.join(", "))]
 }
 
+/// The devices' entries, without an architecture or a vendor that another of them belongs to.
+fn narrowest(devices: &[Device]) -> Vec<String> {
+    let mut entries = Vec::new();
+    for device in devices {
+        // A lineage starts with the device's own path.
+        if !devices.iter().any(|other| other.lineage[1..].contains(&device.lineage[0])) {
+            entries.push(device.entry.clone());
+        }
+    }
+    entries
+}
+
 /// The programs with most signs in the text, without those that have far fewer.
 fn software(text: &str, catalog: &Catalog) -> Vec<String> {
-    let entries = catalog
-        .of_kind(Kind::Software)
-        .map(|topic| &catalog[topic])
-        .filter(|entry| !entry.markers.is_empty() || !regex!(SUPPORTING).is_match(&entry.slug));
-    let signs = |entry: &crate::catalog::Entry| {
-        let name = entry.name.to_lowercase();
-        // A short name such as ggml is part of too many others.
-        let by_name = (name.len() > 4 || name == "vllm").then_some(&name);
-        let count = |sign: &String| {
-            text.matches(sign.as_str()).count()
-                + OPENING_WEIGHT * usize::from(head(text, OPENING_CHARS).contains(sign))
-        };
-        entry.markers.iter().chain(by_name).map(count).sum::<usize>()
-    };
-    let mut counted: Vec<_> =
-        entries.map(|entry| (signs(entry), entry)).filter(|(count, _)| *count > 0).collect();
+    let mut counted = Vec::new();
+    for topic in catalog.of_kind(Kind::Software) {
+        let program = &catalog[topic];
+        if program.markers.is_empty() && regex!(SUPPORTING).is_match(&program.slug) {
+            continue;
+        }
+        let count = count_signs(program, text);
+        if count > 0 {
+            counted.push((count, program));
+        }
+    }
     // Each mention of llama.cpp-omni also counts for llama.cpp, so a tie goes to the one with no markers.
-    counted.sort_by_key(|(count, entry)| (std::cmp::Reverse(*count), !entry.markers.is_empty()));
+    counted.sort_by_key(|(count, program)| (Reverse(*count), !program.markers.is_empty()));
     let most = counted.first().map_or(0, |(count, _)| *count);
-    counted
-        .into_iter()
-        .filter(|(count, _)| count * 3 > most)
-        .take(2)
-        .map(|(_, entry)| entry.name.clone())
-        .collect()
+    counted.retain(|(count, _)| count * DECISIVE_LEAD > most);
+    counted.iter().take(MAX_PROGRAMS).map(|(_, program)| program.name.clone()).collect()
+}
+
+/// A program's signs are its markers and its name.
+fn count_signs(program: &Entry, text: &str) -> usize {
+    let mut signs: Vec<_> = program.markers.iter().map(String::as_str).collect();
+    let name = program.name.to_lowercase();
+    if name.len() >= MIN_NAME_BYTES || name == "vllm" {
+        signs.push(&name);
+    }
+    let mut count = 0;
+    for sign in signs {
+        count += text.matches(sign).count();
+        if head(text, OPENING_CHARS).contains(sign) {
+            count += OPENING_WEIGHT;
+        }
+    }
+    count
 }
 
 /// From the failing lines.
@@ -95,6 +116,7 @@ pub(super) fn symptom(text: &str) -> Symptom {
     symptom_named(text).unwrap_or(Symptom::Crash)
 }
 
+/// The first sign that the text shows decides, so the more telling ones come first.
 pub(super) fn symptom_named(text: &str) -> Option<Symptom> {
     let signs = [
         (

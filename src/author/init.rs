@@ -78,6 +78,7 @@ pub(crate) fn init(folder: &Path, with_built_in: bool, forge: Option<Forge>) -> 
     }
 
     let mut notes = Vec::new();
+    // Whoever starts without them may want them, and an existing configuration is never edited.
     if is_new != with_built_in {
         let line = "include = [\"builtin\"]";
         notes.push(format!("for the built-in records too, {CONFIG_FILE} needs the line {line}"));

@@ -2,10 +2,12 @@
 
 mod draft;
 mod edit;
+mod facts_file;
 mod guess;
 mod import;
 mod init;
 mod new;
+mod outline;
 mod rename;
 mod wording;
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::draft::{self, Outline};
-use super::{Written, guess, wording};
+use super::outline::Outline;
+use super::{Written, draft, guess, wording};
 use crate::diagnose::{Verdict, fitting, pattern};
 use crate::index::Index;
 use crate::log::redact::{OwnNames, Redactor};
@@ -17,15 +17,15 @@ use crate::record::{ErrorSample, Facts, Genre, Id, Incident, Lang};
 const HITS: usize = 5;
 
 pub(crate) fn new(root: &Path, id: &Id, kind: Genre, log: Option<&Analysis>) -> Result<Written> {
-    let library = Lookup::open(&Origin::Local(root.into()))?;
+    let lookup = Lookup::open(&Origin::Local(root.into()))?;
     let mut facts = Facts { kind, ..draft::blank_facts() };
     let mut notes = Vec::new();
     if let Some(log) = log {
-        notes.extend(fill_from_log(id, &mut facts, log, &library.index));
-        notes.extend(weakness(id, &facts, log, &library.index));
-        notes.extend(known_already(&library, log, kind)?);
+        notes.extend(fill_from_log(id, &mut facts, log, &lookup.index));
+        notes.extend(weakness(id, &facts, log, &lookup.index));
+        notes.extend(known_already(&lookup, log, kind)?);
     }
-    let languages = &library.index.header.config.languages;
+    let languages = &lookup.index.header.config.languages;
     let outlines: Vec<_> = languages.iter().map(|&lang| (lang, Outline::default())).collect();
     Ok(Written { folder: draft::write(root, id, &facts, &outlines)?, notes })
 }
@@ -95,9 +95,13 @@ fn failure(log: &Analysis) -> Option<&Line> {
     log.failure.as_ref().map(|event| &log.lines[event.line])
 }
 
-/// Redacting and shortening change a line, and a phrase must be in both of its forms.
+/// Redacting and shortening change a line, so a proposal must hold in the sample and in the log.
+fn both_forms(error: &ErrorSample, log: &Analysis) -> [String; 2] {
+    [Analysis::of_text(&error.text).haystack(), log.haystack()]
+}
+
 fn proposed_signature(message: &str, error: &ErrorSample, log: &Analysis) -> Vec<String> {
-    let forms = [Analysis::of_text(&error.text).haystack(), log.haystack()];
+    let forms = both_forms(error, log);
     let mut signature = wording::signature(message);
     signature.retain(|text| forms.iter().all(|form| form.contains(&phrase(text))));
     signature
@@ -109,7 +113,7 @@ fn proposed_pattern(
     error: &ErrorSample,
     log: &Analysis,
 ) -> Option<String> {
-    let forms = [Analysis::of_text(&error.text).haystack(), log.haystack()];
+    let forms = both_forms(error, log);
     let proposal = if line.level.is_wrapper() {
         wording::wrapper_pattern(message)?
     } else {
@@ -140,9 +144,9 @@ fn weakness(id: &Id, facts: &Facts, log: &Analysis, index: &Index) -> Option<Str
     Some(note.into())
 }
 
-fn known_already(library: &Lookup, log: &Analysis, kind: Genre) -> Result<Option<String>> {
+fn known_already(lookup: &Lookup, log: &Analysis, kind: Genre) -> Result<Option<String>> {
     let question = Question { log, filters: Default::default(), lang: Lang::En, limit: HITS };
-    let reply = library.search(&question)?;
+    let reply = lookup.search(&question)?;
     let fitting = reply.hits.iter().filter(|hit| hit.fits);
     let fitting: Vec<_> = fitting.map(|hit| format!("`{}` ({})", hit.id, hit.title)).collect();
     let fitting = fitting.join(" and ");

@@ -41,7 +41,8 @@ pub(crate) fn rename(root: &Path, old: &Id, new: &Id) -> Result<Vec<String>> {
     let new_folder = save::inside(root, format!("incidents/{new}"))?;
     // Where folders cannot be locked, a second rename finds the first one's files gone, and fails.
     let _turn = save::lock(&root.join("incidents")).ok();
-    if !old_folder.exists() && has_former_id(root, new, old) {
+    let is_done_already = !old_folder.exists() && has_former_id(root, new, old);
+    if is_done_already {
         return Ok(Vec::new());
     }
     edit::read(root, old)?;
@@ -66,18 +67,20 @@ fn apply(root: &Path, changes: &[Change]) -> Result<()> {
         fs::remove_dir_all(&aside)?;
     }
     fs::create_dir(&aside).context("nothing was renamed")?;
-    let applied =
-        write_aside(root, changes, &aside).context("nothing was renamed").and_then(|new| {
-            for (file, change) in new.into_iter().zip(changes) {
-                file.persist(root.join(&change.path)).with_context(|| {
-                    format!("cannot replace {}; run the same command again", change.path)
-                })?;
-            }
-            Ok(())
-        });
+    let applied = replace_all(root, changes, &aside);
     // If this fails, the next rename removes it.
     let _ = fs::remove_dir(&aside);
     applied
+}
+
+fn replace_all(root: &Path, changes: &[Change], aside: &Path) -> Result<()> {
+    let files = write_aside(root, changes, aside).context("nothing was renamed")?;
+    for (file, change) in files.into_iter().zip(changes) {
+        file.persist(root.join(&change.path)).with_context(|| {
+            format!("cannot replace {}; run the same command again", change.path)
+        })?;
+    }
+    Ok(())
 }
 
 fn write_aside(root: &Path, changes: &[Change], aside: &Path) -> Result<Vec<tempfile::TempPath>> {

@@ -48,10 +48,10 @@ pub(super) fn language_or_locale(chosen: Option<Lang>) -> Lang {
 pub(super) fn open(root: Option<&Path>, reading: &Reading) -> Result<Lookup> {
     let origin = origin(root, reading)?;
     let bar = terminal::progress("reading the incidents");
-    let library = Lookup::open(&origin)?;
+    let lookup = Lookup::open(&origin)?;
     drop(bar);
-    library.notices.iter().for_each(|notice| terminal::note(notice));
-    Ok(library)
+    lookup.notices.iter().for_each(|notice| terminal::note(notice));
+    Ok(lookup)
 }
 
 /// `-` is standard input.
@@ -90,7 +90,7 @@ struct Printed<'a> {
 
 pub(super) fn search(root: Option<&Path>, search: Search) -> Answered {
     let filters = [search.hardware, search.kernel, search.software];
-    let library = open(root, &search.reading)?;
+    let lookup = open(root, &search.reading)?;
     let log = match (&search.file, search.words.as_slice()) {
         (Some(file), _) => read_log(file)?,
         (None, [dash]) if dash == "-" => read_log(Path::new("-"))?,
@@ -105,7 +105,7 @@ pub(super) fn search(root: Option<&Path>, search: Search) -> Answered {
     };
     let lang = language(&search.reading);
     let question = Question { log: &log, filters, lang, limit: search.limit.into() };
-    let reply = library.search(&question)?;
+    let reply = lookup.search(&question)?;
     let format = if search.json { AnswerFormat::Json } else { search.format };
     if search.explain && format == AnswerFormat::Json {
         terminal::json(&Printed { reply: &reply, explanation: &reply.explanation })?;

@@ -1,6 +1,7 @@
 //! The draft that a write-up is becoming, and the facts that it states outright.
 
-use crate::author::draft::{Outline, blank_facts};
+use crate::author::draft::blank_facts;
+use crate::author::outline::Outline;
 use crate::record::{Alias, BACKENDS, Confidence, Date, Facts, Part, Status, Symptom, web_address};
 use crate::text::{fold, one_line, regex, slug};
 
