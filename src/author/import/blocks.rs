@@ -1,6 +1,8 @@
 //! The headings, code and paragraphs of a text, whether or not it is marked up.
 
+use super::code::closes;
 use super::headings::{self, part_named};
+use crate::record::Part;
 use crate::text::{is_han, regex};
 
 const MAX_HEADING_CHARS: usize = 60;
@@ -37,7 +39,8 @@ pub(super) fn split(text: &str, is_markdown: bool) -> Vec<Block> {
         }
         if let Some(opening) = regex!(r"^([ \t]*)(`{3,}|~{3,})([^`]*)$").captures(text) {
             let following = lines.by_ref().map(|(line, _)| line);
-            let code: Vec<_> = following.take_while(|line| !closes(line, &opening[2])).collect();
+            let code: Vec<_> =
+                following.take_while(|line| !closes(line.trim(), &opening[2])).collect();
             blocks.extend(fenced_block(&opening, &code.join("\n"), line));
         } else if let Some((level, title)) = heading(text, is_markdown, in_paragraph) {
             blocks.push(Block {
@@ -64,10 +67,6 @@ pub(super) fn split(text: &str, is_markdown: bool) -> Vec<Block> {
         }
     }
     blocks
-}
-
-fn closes(line: &str, fence: &str) -> bool {
-    line.trim().starts_with(fence) && line.trim().trim_matches(['`', '~']).is_empty()
 }
 
 /// `opening` holds the indentation, the fence and what follows it. An empty block is dropped.
@@ -121,52 +120,17 @@ impl Block {
         }
     }
 
+    /// The part of a record that it names, if it is a heading.
+    pub(super) fn heads(&self) -> Option<Part> {
+        match self.kind {
+            Kind::Heading(_) => part_named(&self.text),
+            _ => None,
+        }
+    }
+
     pub(super) fn with_text(&self, text: &str) -> Self {
         Self { kind: self.kind.clone(), text: text.into(), ..*self }
     }
-
-    /// The paragraph as Markdown. `marker` starts each of several bare lines that form a list.
-    pub(super) fn markdown(&self, marker: Option<&str>) -> String {
-        let lines: Vec<_> = self.text.lines().collect();
-        if self.is_markdown {
-            return regex!(r"(?m)^( *)[•·▪●] *").replace_all(&self.text, "$1- ").into_owned();
-        }
-        if lines.iter().any(|line| is_command(line))
-            && lines.iter().all(|line| is_command(line) || line.starts_with(['#', ' ']))
-        {
-            return crate::text::fenced(&self.text, "sh");
-        }
-        if lines.iter().any(|line| is_command(line)) {
-            let runs = lines.chunk_by(|a, b| is_command(a) == is_command(b));
-            let own = |run: &[&str]| Self { text: run.join("\n"), kind: Kind::Text, ..*self };
-            return runs.map(|run| own(run).markdown(None)).collect::<Vec<_>>().join("\n\n");
-        }
-        if lines.len() > 1
-            && lines.iter().all(|line| line.trim_end().contains('\t') && !is_item(line))
-        {
-            return table(&lines);
-        }
-        let is_wrapped = lines.len() > 1
-            && !self.text.contains(is_han)
-            && lines[1..].iter().any(|line| line.starts_with(char::is_lowercase));
-        let is_bare_list = lines.len() > 1 && !is_wrapped && !lines.iter().any(|it| is_item(it));
-        let marker = if is_bare_list { marker } else { None };
-        let line = |(at, line): (usize, &&str)| {
-            let line = protect(regex!(r"^\s*[•·▪●]\s*").replace(line, "- ").trim());
-            let line = regex!(r"^(\d+)[、）)]\s*").replace(&line, "$1. ").into_owned();
-            match marker {
-                Some("1.") => format!("\n{}. {line}", at + 1),
-                Some(marker) => format!("\n{marker} {line}"),
-                None if is_wrapped || is_item(&line) => format!("\n{line}"),
-                None => format!("\n\n{line}"),
-            }
-        };
-        lines.iter().enumerate().map(line).collect::<String>().trim_start().into()
-    }
-}
-
-fn is_item(line: &str) -> bool {
-    regex!(r"^\s*([-*] |[•·▪●]|\d+(\. |[、）)]))").is_match(line)
 }
 
 pub(super) fn is_command(line: &str) -> bool {
@@ -174,38 +138,4 @@ pub(super) fn is_command(line: &str) -> bool {
         r"^(\$ |\( *cd |[A-Z][A-Z0-9_]*=\S|\./\S|(sudo|export|source|cd|python3?|pip3?|cmake|make|git|docker|curl|conda|ollama|vllm|sha256sum|llama-\w+|nvidia-smi) \S)"
     );
     start.is_match(line) && !line.contains(is_han) && !line.ends_with('.')
-}
-
-fn table(lines: &[&str]) -> String {
-    let width = lines.iter().map(|line| line.split('\t').count()).max().unwrap_or(1);
-    let row = |line: &&str| {
-        format!(
-            "| {} |",
-            line.split('\t')
-                .chain(std::iter::repeat(""))
-                .take(width)
-                .map(|cell| protect(cell.trim()).replace('|', "\\|"))
-                .collect::<Vec<_>>()
-                .join(" | ")
-        )
-    };
-    let mut rows: Vec<_> = lines.iter().map(row).collect();
-    rows.insert(1, format!("|{}", "---|".repeat(width)));
-    rows.join("\n")
-}
-
-/// Puts in backticks whatever Markdown would change, outside those already there.
-fn protect(line: &str) -> String {
-    let fragile = regex!(
-        r"`[^`]*`|\*\*[^*]+\*\*|[A-Za-z0-9_]*__[A-Za-z0-9_]+|[A-Za-z0-9_./-]+\*[A-Za-z0-9_.*/-]*|[A-Z]:\\[!-~]+"
-    );
-    let protected = fragile.replace_all(line, |found: &regex::Captures| match &found[0] {
-        marked if marked.starts_with(['`', '*']) => marked.to_owned(),
-        bare => format!("`{bare}`"),
-    });
-    if protected.starts_with(['#', '>']) {
-        format!("\\{protected}")
-    } else {
-        protected.into_owned()
-    }
 }

@@ -22,7 +22,7 @@ pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
         end += line.len();
         let bare = line.trim_start_matches([' ', '\t', '>']).trim_end();
         if let Some(fence) = open_fence {
-            if bare.starts_with(fence) && bare.trim_matches(['`', '~']).is_empty() {
+            if closes(bare, fence) {
                 pieces.push(Piece::Fenced(&text[start..end]));
                 start = end;
                 open_fence = None;
@@ -37,6 +37,11 @@ pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
     let rest = &text[start..];
     pieces.push(if open_fence.is_some() { Piece::Fenced(rest) } else { Piece::Prose(rest) });
     pieces
+}
+
+/// Whether a trimmed line ends the block that `fence` opened.
+pub(super) fn closes(line: &str, fence: &str) -> bool {
+    line.starts_with(fence) && line.trim_matches(['`', '~']).is_empty()
 }
 
 /// The text with `change` applied to all but its fenced blocks.
@@ -81,27 +86,3 @@ pub(super) fn prose(text: &str) -> String {
     }
     all
 }
-
-/// The sentences of a text, each with the space after it. A line end does not end one.
-pub(super) fn sentences(text: &str) -> Vec<&str> {
-    let mut sentences = Vec::new();
-    let mut start = 0;
-    for end in regex!(r"[。！？]\s*|[.!?]\s+|\n\n|\n[-*] ").find_iter(text) {
-        let sentence = &text[start..end.end()];
-        let is_cut = sentence.matches('`').count() % 2 == 1
-            || sentence.matches("**").count() % 2 == 1
-            || sentence.matches(['[', '(']).count() > sentence.matches([']', ')']).count()
-            || regex!(r"(e\.g|i\.e|etc|vs)\. $").is_match(sentence);
-        if !is_cut || sentence.len() > LONGEST_SENTENCE_BYTES {
-            sentences.push(sentence);
-            start = end.end();
-        }
-    }
-    if start < text.len() {
-        sentences.push(&text[start..]);
-    }
-    sentences
-}
-
-/// Past this, a bracket that is still open will never be closed.
-const LONGEST_SENTENCE_BYTES: usize = 1000;

@@ -1,9 +1,9 @@
 //! Gives headings to an answer that has none, where its wording turns to the cause and the fix.
 
 use super::blocks::{Block, Kind, LABEL_LEVEL, is_command};
-use super::code::sentences;
 use super::headings::{part_named, part_suggested_by};
 use super::logs::logs_in;
+use super::sentences::sentences;
 use crate::record::{Lang, Part};
 use crate::text::regex;
 

@@ -3,9 +3,9 @@
 use regex::Captures;
 
 use super::code;
-use crate::text::{one_line, regex, shorten};
+use super::placed::excerpt;
+use crate::text::{one_line, regex};
 
-const QUOTED_CHARS: usize = 60;
 /// How far MkDocs indents the body of a note or a tab.
 const BODY_INDENT: &str = "    ";
 
@@ -59,7 +59,7 @@ fn without_comments(text: &str, notes: &mut Vec<String>) -> String {
             Some(comment) => {
                 kept += &rest[..whole.start()];
                 kept += &"\n".repeat(comment.as_str().matches('\n').count());
-                let said = shorten(&one_line(comment.as_str()), QUOTED_CHARS);
+                let said = excerpt(comment.as_str());
                 if !["", "more"].contains(&said.as_str()) {
                     notes.push(format!("dropped a comment: {said}"));
                 }
@@ -90,54 +90,4 @@ fn unindent_notes(text: &str) -> String {
         }
     }
     lines.join("\n")
-}
-
-/// The headings, code and links of reStructuredText. Other directives stay as text.
-pub(super) fn from_restructured(text: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    let mut styles = Vec::new();
-    let mut source = text.lines().peekable();
-    while let Some(line) = source.next() {
-        let listing = regex!(r"^( *)\.\. (?:code-block|code|sourcecode):: *(\S*)").captures(line);
-        if listing.is_some() || (line.ends_with("::") && !line.trim_start().starts_with("..")) {
-            let depth = indentation(line);
-            if listing.is_none() {
-                lines.push(format!("{}\n", &line[..line.len() - 1]));
-            }
-            let mut body = Vec::new();
-            while let Some(next) =
-                source.next_if(|it| it.trim().is_empty() || indentation(it) > depth)
-            {
-                body.push(next);
-            }
-            let language = listing.as_ref().map_or("", |found| &found[2]);
-            let listed = textwrap::dedent(&body.join("\n"));
-            lines.push(crate::text::fenced(listed.trim_matches('\n'), language) + "\n");
-        } else if is_rule(line) {
-            let Some(title) = lines.pop_if(|above| !above.trim().is_empty()) else {
-                // An overline. It is kept until its title is known, as it makes a style of its own.
-                lines.push(String::new());
-                lines.push("\0".into());
-                continue;
-            };
-            let style = (line.chars().next(), lines.pop_if(|above| above == "\0").is_some());
-            if !styles.contains(&style) {
-                styles.push(style);
-            }
-            let level = 1 + styles.iter().take_while(|other| **other != style).count();
-            lines.push(format!("{} {}", "#".repeat(level), title.trim()));
-        } else if !regex!(r"^\.\. _[\w-]+: *$").is_match(line) {
-            let linked = regex!(r"`([^`<]+?) *<([^>]+)>`__?").replace_all(line, "[$1]($2)");
-            lines.push(linked.replace("``", "`"));
-        }
-    }
-    lines.join("\n").replace('\0', "")
-}
-
-fn is_rule(line: &str) -> bool {
-    regex!(r"^(={3,}|-{3,}|~{3,}|\^{3,}|\*{3,}|#{3,}) *$").is_match(line)
-}
-
-fn indentation(line: &str) -> usize {
-    line.len() - line.trim_start().len()
 }

@@ -43,8 +43,8 @@ pub(super) fn take(text: &str, page: &mut Placed) -> (FrontMatter, String) {
         page.notes.push(format!("left out of the text: {}", dropped.join("; ")));
     }
     if !unknown.is_empty() {
-        page.notes
-            .push(format!("kept {} entries of the front matter as unplaced text", unknown.len()));
+        let count = unknown.len();
+        page.notes.push(format!("kept {count} entries of the front matter as unplaced text"));
         page.unplaced.push(fenced(&unknown.join("\n"), "text"));
     }
     page.context = items(matter.get("tags").unwrap_or_default()).join(" ");

@@ -16,18 +16,11 @@ const INVISIBLE: [&str; 7] = ["head", "script", "style", "noscript", "template",
 
 pub(super) fn to_markdown(page: &str, placed: &mut Placed) -> Result<String> {
     ensure!(nesting(page) <= MAX_NESTING, "its HTML is nested more than {MAX_NESTING} deep");
-    let attribute = |tag: &regex::Regex| {
-        let found =
-            regex!(r#"(?:href|content)=["']([^"']+)"#).captures(tag.find(page)?.as_str())?;
-        Some(found[1].to_owned())
-    };
-    for (key, tag) in [
-        ("source", regex!(r#"<link[^>]*rel=["']canonical[^>]*>"#)),
-        ("date", regex!("<meta[^>]*published_time[^>]*>")),
-    ] {
-        if let Some(value) = attribute(tag) {
-            placed.set_fact(key, &value);
-        }
+    if let Some(address) = value_of(regex!(r#"<link[^>]*rel=["']canonical[^>]*>"#), page) {
+        placed.set_fact("source", address);
+    }
+    if let Some(date) = value_of(regex!("<meta[^>]*published_time[^>]*>"), page) {
+        placed.set_fact("date", date);
     }
 
     let containers =
@@ -35,42 +28,50 @@ pub(super) fn to_markdown(page: &str, placed: &mut Placed) -> Result<String> {
     let article =
         containers.iter().find_map(|container| container.find(page)).map(|found| found.as_str());
     let body = article.unwrap_or(page);
-    let furniture = [&CONTROLS[..], if article.is_some() { &[] } else { &MARGINS }].concat();
+    let mut furniture = CONTROLS.to_vec();
+    if article.is_none() {
+        furniture.extend(MARGINS);
+    }
     let present = furniture.iter().filter(|tag| body.contains(&format!("<{tag}")));
-    let dropped: Vec<_> = present
-        .map(|tag| format!("<{tag}>"))
-        .chain(article.map(|_| "everything outside the article".into()))
-        .collect();
-    placed.notes.extend(
-        (!dropped.is_empty())
-            .then(|| format!("dropped the page's furniture: {}", dropped.join(", "))),
-    );
+    let mut dropped: Vec<_> = present.map(|tag| format!("<{tag}>")).collect();
+    if article.is_some() {
+        dropped.push("everything outside the article".into());
+    }
+    if !dropped.is_empty() {
+        placed.notes.push(format!("dropped the page's furniture: {}", dropped.join(", ")));
+    }
 
+    let markdown = convert(&plain_code(&spelt_out(body)), &furniture)?;
+    if !markdown.trim_start().starts_with("# ") {
+        let headings =
+            [regex!(r"(?is)<h1[^>]*>(.*?)</h1>"), regex!(r"(?is)<title[^>]*>(.*?)</title>")];
+        if let Some(title) = headings.iter().find_map(|heading| heading.captures(page)) {
+            placed.set_fact("title", &convert(&title[1], &furniture)?);
+        }
+    }
+    Ok(markdown)
+}
+
+/// The address or the content of the first element that `tag` finds.
+fn value_of<'a>(tag: &regex::Regex, page: &'a str) -> Option<&'a str> {
+    let element = tag.find(page)?.as_str();
+    let found = regex!(r#"(?:href|content)=["']([^"']+)"#).captures(element)?;
+    Some(found.get(1)?.as_str())
+}
+
+/// The elements that `furniture` names are left out.
+fn convert(html: &str, furniture: &[&str]) -> Result<String> {
     let options = Options {
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
         ol_number_spacing: 1,
         ..Options::default()
     };
-    let converter = HtmlToMarkdown::builder()
-        .options(options)
-        .skip_tags([&furniture[..], &INVISIBLE].concat())
-        .build();
-    let convert = |html: &str| {
-        converter
-            .convert(html)
-            .map(|text| printable(&text))
-            .map_err(|error| anyhow!("cannot read its HTML: {error}"))
-    };
-    let markdown = convert(&plain_code(&spelt_out(body)))?;
-    if !markdown.trim_start().starts_with("# ") {
-        let headings =
-            [regex!(r"(?is)<h1[^>]*>(.*?)</h1>"), regex!(r"(?is)<title[^>]*>(.*?)</title>")];
-        if let Some(title) = headings.iter().find_map(|heading| heading.captures(page)) {
-            placed.set_fact("title", &convert(&title[1])?);
-        }
-    }
-    Ok(markdown)
+    let skipped = [furniture, &INVISIBLE].concat();
+    let converter = HtmlToMarkdown::builder().options(options).skip_tags(skipped).build();
+    let markdown =
+        converter.convert(html).map_err(|error| anyhow!("cannot read its HTML: {error}"))?;
+    Ok(printable(&markdown))
 }
 
 /// Marks that change a sentence's meaning, as text, since the converter would drop them.
@@ -84,15 +85,15 @@ fn spelt_out(html: &str) -> String {
 fn plain_code(html: &str) -> String {
     let gutter = regex!(r#"(?is)<td[^>]*class=["'][^"']*(gutter|lineno)[^>]*>.*?</td>"#);
     let block = regex!(r"(?is)<pre[^>]*>(?:\s*(<code[^>]*>))?(.*?)(?:</code>\s*)?</pre>");
-    let plain = |found: &regex::Captures| {
-        let lines = regex!(r"(?i)(<br\s*/?>)?</div>\n?|<br\s*/?>").replace_all(&found[2], "\n");
-        format!(
-            "<pre>{}{}</code></pre>",
-            found.get(1).map_or("<code>", |code| code.as_str()),
-            regex!(r"(?i)<div[^>]*>").replace_all(&lines, "")
-        )
-    };
-    block.replace_all(&gutter.replace_all(html, ""), plain).into_owned()
+    block.replace_all(&gutter.replace_all(html, ""), plain_block).into_owned()
+}
+
+/// `found` holds the block's own `<code>` tag, if it has one, and its content.
+fn plain_block(found: &regex::Captures) -> String {
+    let opening = found.get(1).map_or("<code>", |code| code.as_str());
+    let lines = regex!(r"(?i)(<br\s*/?>)?</div>\n?|<br\s*/?>").replace_all(&found[2], "\n");
+    let lines = regex!(r"(?i)<div[^>]*>").replace_all(&lines, "");
+    format!("<pre>{opening}{lines}</code></pre>")
 }
 
 /// An upper estimate of how deep the elements nest.

@@ -47,11 +47,15 @@ impl Ids {
 }
 
 fn page_id(page: &Page, draft: &Draft) -> String {
-    let title = draft.placed.outline.title.as_deref().unwrap_or_default();
-    let candidates = [ascii_slug(&page.name), ascii_slug(title)];
+    let candidates = [ascii_slug(&page.name), ascii_slug(draft.placed.title())];
     if let Some(id) = candidates.iter().find(|id| id.len() >= MIN_NAME_CHARS) {
         return id.clone();
     }
+    nameless_id(page)
+}
+
+/// For a page with no usable name. A digest makes it the same in every run.
+fn nameless_id(page: &Page) -> String {
     format!("imported-{}", digest([page.name.as_bytes()]))
 }
 
@@ -64,10 +68,10 @@ fn section_id(page: &Page, draft: &Draft, number: usize) -> String {
         prefix = ascii_slug(program);
     }
     if prefix.is_empty() {
-        prefix = format!("imported-{}", digest([page.name.as_bytes()]));
+        prefix = nameless_id(page);
     }
     let prefix = whole_words(&prefix, MAX_HALF_CHARS);
-    let title = draft.placed.outline.title.as_deref().unwrap_or_default();
+    let title = draft.placed.title();
     let filler =
         regex!(r"(?i)^how (to|do i) (fix|solve|handle|resolve) (the )?(problem of |error )?");
     let words = ascii_slug(&filler.replace(title, ""));

@@ -96,8 +96,12 @@ fn is_skipped(entry: &DirEntry, root: &Path) -> bool {
 }
 
 fn is_write_up(file: &Path) -> bool {
-    let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    EXTENSIONS.contains(&extension.as_str())
+    EXTENSIONS.contains(&extension(file).as_str())
+}
+
+/// In lower case, and empty if there is none.
+pub(super) fn extension(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// The rule that the blog's configuration gives, or else its engine's default.

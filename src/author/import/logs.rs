@@ -2,7 +2,8 @@
 
 use super::blocks::{Block, Kind, is_command};
 use super::code::{self, Piece};
-use super::placed::Placed;
+use super::messages::{messages_in, messages_in_heading};
+use super::placed::{Placed, excerpt};
 use crate::log::{Analysis, Names};
 use crate::record::{ErrorSample, Lang, Part, markdown};
 use crate::text::{fenced, is_han, one_line, regex, shorten};
@@ -11,30 +12,21 @@ use crate::text::{fenced, is_han, one_line, regex, shorten};
 const MAX_SAMPLE_LINES: usize = 40;
 /// Of the errors that are copied from outside the scenario.
 const MAX_LIFTED: usize = 3;
-/// Fewer words in quotation marks are a name, not a message.
-const MIN_MESSAGE_WORDS: usize = 3;
+/// A line is Chinese prose if more than one in this many of its characters is Han.
+const CHARS_PER_HAN: usize = 3;
+/// Of a caption that a note quotes.
+const QUOTED_CAPTION_CHARS: usize = 40;
 
 impl Placed {
     /// Under the error heading everything is a log, except the captions between logs.
     pub(super) fn unfenced_logs(&mut self, block: &Block) {
         if self.outline.title.as_deref() == Some(&one_line(&block.text)) {
-            return self.notes.push(format!(
-                "line {}: dropped the error text, which only repeats the title",
-                block.line
-            ));
+            self.note(block.line, "dropped the error text, which only repeats the title");
+            return;
         }
         let lines: Vec<_> = block.text.lines().collect();
-        let is_caption = |line: &str| {
-            let is_chinese_prose = line.chars().filter(|&c| is_han(c)).count() * 3
-                > line.chars().count()
-                && !regex!(r"^(\[[!-~]+\]|[A-Za-z0-9_.]+:) ").is_match(line);
-            let is_lead_in = regex!(r"^[A-Z][a-z]* [\w ,'`-]{6,}[:.]$").is_match(line)
-                && !regex!(r"(?i)error|fail|exception").is_match(line);
-            (is_chinese_prose && line.ends_with(['：', ':', '。']))
-                || (is_lead_in && (lines.len() == 1 || (line == lines[0] && line.ends_with(':'))))
-        };
-        for run in lines.chunk_by(|a, b| is_caption(a) == is_caption(b)) {
-            if is_caption(run[0]) {
+        for run in lines.chunk_by(|a, b| is_caption(a, &lines) == is_caption(b, &lines)) {
+            if is_caption(run[0], &lines) {
                 self.add_caption(run.join("\n\n"), block.line);
             } else {
                 self.add_error(&run.join("\n"));
@@ -44,8 +36,8 @@ impl Placed {
 
     /// A page shows all captions above all logs, so one that introduces a later log names it.
     fn add_caption(&mut self, caption: String, line: usize) {
-        let kept = shorten(&one_line(&caption), 40);
-        self.notes.push(format!("line {line}: kept “{kept}” as a caption, not as a log"));
+        let kept = shorten(&one_line(&caption), QUOTED_CAPTION_CHARS);
+        self.note(line, &format!("kept “{kept}” as a caption, not as a log"));
         let number = self.facts.errors.len() + 1;
         let caption = match caption.strip_suffix([':', '：']) {
             Some(_) if number == 1 => caption,
@@ -53,7 +45,7 @@ impl Placed {
             Some(words) => format!("Block {number}: {words}"),
             None => caption,
         };
-        self.outline.parts.entry(Part::Error).or_default().push(caption);
+        self.outline.add(Part::Error, caption);
     }
 
     /// If no error stood where errors belong, copies one from wherever it stands.
@@ -61,13 +53,12 @@ impl Placed {
         if !self.facts.errors.is_empty() {
             return;
         }
-        let title = self.outline.title.as_deref().unwrap_or_default();
         let mut found: Vec<_> = blocks.iter().flat_map(logs_in).collect();
         if found.is_empty() {
             found = blocks.windows(2).filter_map(|pair| announced(&pair[0], &pair[1])).collect();
         }
         if found.is_empty() {
-            found = messages_in_heading(title, lang);
+            found = messages_in_heading(self.title(), lang);
         }
         if found.is_empty() {
             found = blocks.iter().flat_map(|block| messages_in(block, lang)).collect();
@@ -75,7 +66,7 @@ impl Placed {
         for text in found {
             let is_new = self.facts.errors.iter().all(|error| error.text != text);
             if is_new && self.facts.errors.len() < MAX_LIFTED {
-                let quoted = shorten(&one_line(&text), 60);
+                let quoted = excerpt(&text);
                 self.notes.push(format!("guessed that this is the error, and copied it: {quoted}"));
                 self.add_error(&text);
             }
@@ -110,17 +101,33 @@ impl Placed {
 
     /// The parts of a chained Python traceback stay together.
     pub(super) fn add_error(&mut self, text: &str) {
-        let is_link = |line: Option<&str>| {
-            regex!("^(During handling of the|The) above exception")
-                .is_match(line.unwrap_or_default())
-        };
+        let goes_on = text.lines().next().is_some_and(chains_tracebacks);
         match self.facts.errors.last_mut() {
-            Some(last) if is_link(text.lines().next()) || is_link(last.text.lines().last()) => {
+            Some(last) if goes_on || last.text.lines().last().is_some_and(chains_tracebacks) => {
                 last.text += &format!("\n\n{text}");
             }
             _ => self.facts.errors.push(ErrorSample::new(text.into())),
         }
     }
+}
+
+fn chains_tracebacks(line: &str) -> bool {
+    regex!("^(During handling of the|The) above exception").is_match(line)
+}
+
+/// Whether `line`, one of a paragraph's `lines`, is the author's own remark among logs.
+fn is_caption(line: &str, lines: &[&str]) -> bool {
+    let han = line.chars().filter(|&c| is_han(c)).count();
+    let has_log_prefix = regex!(r"^(\[[!-~]+\]|[A-Za-z0-9_.]+:) ").is_match(line);
+    let is_chinese_prose = han * CHARS_PER_HAN > line.chars().count() && !has_log_prefix;
+    if is_chinese_prose && line.ends_with(['：', ':', '。']) {
+        return true;
+    }
+    // Programs print English sentences too, so one counts only alone, or as it opens the paragraph.
+    let is_sentence = regex!(r"^[A-Z][a-z]* [\w ,'`-]{6,}[:.]$").is_match(line)
+        && !regex!(r"(?i)error|fail|exception").is_match(line);
+    let opens_the_rest = line == lines[0] && line.ends_with(':');
+    is_sentence && (lines.len() == 1 || opens_the_rest)
 }
 
 /// Whether a block in the error section is what the author ran, rather than what it printed.
@@ -199,108 +206,11 @@ fn without_input(text: &str) -> String {
     printed.collect::<Vec<_>>().join("\n")
 }
 
-/// Whether a line has a form that only programs print.
-pub(super) fn is_error_message(text: &str) -> bool {
-    regex!(
-        r"[a-z](Error|Exception): +[!-~]|(?i:\b(error|fatal|panic)( [0-9]+)? ?): +[!-~]+ [!-~]|No module named|undefined (symbol|reference)|Segmentation fault|cannot open shared object|\.so[.0-9]* (is )?not (found|defined)|GGML_ASSERT\("
-    )
-    .is_match(text)
-}
-
-fn messages_in_heading(heading: &str, lang: Lang) -> Vec<String> {
-    let quoted = quoted_messages(heading);
-    let text = markdown::plain(&format!("# {heading}"));
-    let asks = regex!(r"(?i)^(how|why|what|fix\w*|solv\w*)\b").is_match(&text);
-    if !quoted.is_empty() && (asks || !is_error_message(&text) || text.contains(is_han)) {
-        return quoted;
-    }
-    let lead_in = regex!(r"(?i)^((how to )?(fix(ing)?|solv(e|ing))|\[?\w* ?bug\]?):? +");
-    let mut messages = Vec::new();
-    for run in regex!(r"[A-Za-z\[][ -~]*[!-~]").find_iter(&text) {
-        let run = lead_in.replace(run.as_str(), "");
-        // In a Chinese heading, a whole English sentence is a quotation.
-        if is_error_message(&run) || (lang == Lang::Zh && is_complaint(&run)) {
-            messages.push(run.into_owned());
-        }
-    }
-    messages
-}
-
-fn messages_in(block: &Block, lang: Lang) -> Vec<String> {
-    match block.kind {
-        Kind::Heading(_) => messages_in_heading(&block.text, lang),
-        Kind::Code(_) => Vec::new(),
-        Kind::Text => {
-            let prose = code::prose(&block.text);
-            let mut messages = quoted_messages(&prose);
-            let bare = regex!(
-                r"(?m)(?:^[> \t]*|[：，\p{Han}] ?)((?:[\w.]*(?:Error|Exception)|\w+ error): [ -~]+)"
-            );
-            for found in bare.captures_iter(&prose).filter(|found| found[1].is_ascii()) {
-                messages.push(found[1].trim().into());
-            }
-            messages
-        }
-    }
-}
-
-/// The failures that a sentence quotes, in backticks or quotation marks.
-fn quoted_messages(text: &str) -> Vec<String> {
-    let mut messages = Vec::new();
-    for found in regex!(r#"`[^`\n]+`|"[^"\n]+"|“[^”\n]+”|「[^」\n]+」"#).find_iter(text) {
-        let inner = unquoted(found.as_str());
-        // Space at an end means that these marks close one quotation and open the next.
-        if inner.contains(is_han) || inner.trim() != inner || inner.is_empty() {
-            continue;
-        }
-        let is_called_error = !found.as_str().starts_with('`')
-            && (text[..found.start()].ends_with("the error ")
-                || text[found.end()..].starts_with("报错"))
-            && !inner.starts_with("import ")
-            && !is_command(&inner);
-        if is_called_error || is_error_message(&inner) || is_complaint(&inner) {
-            messages.push(inner);
-        }
-    }
-    messages
-}
-
-/// The text between the marks, as it was printed.
-fn unquoted(quotation: &str) -> String {
-    let mut characters = quotation.chars();
-    let is_code = characters.next() == Some('`');
-    characters.next_back();
-    let inner = regex!(r#"^["`]([^"`]*)["`]$"#).replace(characters.as_str(), "$1");
-    if is_code {
-        return inner.into_owned();
-    }
-    regex!(r"\\([_*\[\]<>])").replace_all(&inner, "$1").into_owned()
-}
-
-fn is_complaint(text: &str) -> bool {
-    text.split_whitespace().count() >= MIN_MESSAGE_WORDS
-        && !is_command(text)
-        && !text.starts_with('-')
-        && reports_failure(text)
-}
-
 fn is_output(language: &str) -> bool {
-    let labels = [
-        "",
-        "text",
-        "log",
-        "logs",
-        "console",
-        "shell",
-        "txt",
-        "plaintext",
-        "plain",
-        "output",
-        "none",
-    ];
-    labels.contains(&language.to_lowercase().as_str())
+    let labels = regex!("^(|text|txt|plain(text)?|logs?|console|shell|output|none)$");
+    labels.is_match(&language.to_lowercase())
 }
 
-fn reports_failure(text: &str) -> bool {
+pub(super) fn reports_failure(text: &str) -> bool {
     Analysis::of_text(text).lines.iter().any(|line| line.level.fails() || line.complains())
 }

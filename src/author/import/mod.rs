@@ -1,11 +1,13 @@
 //! `import`: existing write-ups as drafts. Whatever is dropped or guessed is reported.
 //!
 //! 1. `inputs` lists the files, and `page` takes each through the next three steps.
-//! 2. `html`, `thread`, `front_matter` and `dialects` reduce it to text, `blocks` finds its
-//!    structure, and `problems` cuts it into one piece for each draft.
-//! 3. `place` puts each block in a section, by `headings` and `cues`. `logs` lifts the errors.
+//! 2. `html`, `thread`, `restructured`, `front_matter` and `dialects` reduce it to text. `blocks`
+//!    finds its structure and `title` its title, and `problems` cuts it into one piece a draft.
+//! 3. `place` puts each block in a section, by `headings` and `cues`, and `paragraph` marks it up.
+//!    `logs` lifts the errors, or failing that the `messages` that sentences quote.
 //! 4. `names` and `stated` read the facts from the text, and `marks` marks its code.
-//! 5. When every draft has one of the `ids`, `links` connects them, and they are written.
+//! 5. When every draft has one of the `ids`, `links` connects them and finds their `images`, and
+//!    they are written.
 
 mod blocks;
 mod code;
@@ -15,17 +17,23 @@ mod front_matter;
 mod headings;
 mod html;
 mod ids;
+mod images;
 mod inputs;
 mod links;
 mod logs;
 mod marks;
+mod messages;
 mod names;
 mod page;
+mod paragraph;
 mod place;
 mod placed;
 mod problems;
+mod restructured;
+mod sentences;
 mod stated;
 mod thread;
+mod title;
 
 use std::path::{Path, PathBuf};
 

@@ -2,8 +2,9 @@
 
 use regex::Regex;
 
-use super::code::{prose, sentences};
+use super::code::prose;
 use super::placed::Placed;
+use super::sentences::sentences;
 use super::stated::reports_release;
 use crate::author::guess;
 use crate::catalog::{Catalog, Kind};
@@ -15,11 +16,12 @@ const MAX_MODELS: usize = 4;
 /// Where a write-up describes the failing run. Its steps name what works instead.
 const DESCRIPTION: [Part; 3] = [Part::Summary, Part::Scenario, Part::Checklist];
 const VERSION: &str = r"v?[0-9]+\.[0-9]+(?:\.[0-9]+)*(?:[.-]?(?:rc|RC|beta|post|dev)\.?[0-9]+)?|b[0-9]{4,5}|build [0-9]{4,5}";
+const BEFORE_FIXED_VERSION: &str = r"(?i:in|since|as of|在|于) ?(?:[A-Za-z_.-]+ ){0,2}`?";
 
 impl Placed {
     /// `text` is all that the draft was made from.
     pub(super) fn take_names(&mut self, text: &str, names: &Names, catalog: &Catalog) {
-        let title = self.outline.title.clone().unwrap_or_default();
+        let title = self.title().to_owned();
         let mut headline = title.clone();
         for error in &self.facts.errors {
             headline += &format!("\n{}", error.text);
@@ -35,7 +37,7 @@ impl Placed {
         self.take_hardware_of(&title, names, catalog);
 
         let description = format!("{title}\n\n{}", self.text_of(&DESCRIPTION));
-        if !self.given.contains(&"symptom") {
+        if !self.given.symptom {
             self.facts.symptom = symptom(&title, &headline, &description);
             self.notes.push(format!("guessed symptom: {}", self.facts.symptom));
         }
@@ -171,8 +173,6 @@ fn version_of(spellings: &str, text: &str) -> Option<String> {
         None => Some(format!("b{}", &found[2])),
     }
 }
-
-const BEFORE_FIXED_VERSION: &str = r"(?i:in|since|as of|在|于) ?(?:[A-Za-z_.-]+ ){0,2}`?";
 
 fn fixed_version(sentence: &str) -> Option<String> {
     let found =

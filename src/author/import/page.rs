@@ -4,11 +4,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::blocks::{self, Block, Kind};
 use super::front_matter::{self, FrontMatter};
-use super::inputs::Input;
+use super::inputs::{self, Input};
 use super::placed::Placed;
 use super::problems::{self, Problem};
 use super::thread::Thread;
-use super::{code, cues, dialects, headings, html, marks, place};
+use super::{code, cues, dialects, headings, html, marks, place, restructured, title};
 use crate::author::guess;
 use crate::catalog::Catalog;
 use crate::input::{MAX_TEXT_BYTES, decode};
@@ -68,7 +68,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn convert(&self, text: &str, input: &Input) -> Result<Option<Page>> {
-        let extension = input.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = inputs::extension(&input.file);
         let was_found = input.folder.is_some();
         if was_found && extension == "json" && Thread::parse(text).is_err() {
             return Ok(None);
@@ -83,10 +83,10 @@ impl Reader<'_> {
 
         let mut blocks = blocks::split(&content.text, content.is_markdown);
         if content.thread.is_none() {
-            problems::take_title(&mut blocks, &mut whole);
+            title::take(&mut blocks, &mut whole);
         }
         let blocks = headings::promote_labels(blocks);
-        let lang = language(&blocks, whole.outline.title.as_deref().unwrap_or_default());
+        let lang = language(&blocks, whole.title());
         let problems = if self.may_split && content.thread.is_none() {
             problems::split(blocks, whole.outline.title.as_deref().unwrap_or(&name))
         } else {
@@ -95,7 +95,7 @@ impl Reader<'_> {
         ensure!(problems.len() <= MAX_PROBLEMS, "it has over {MAX_PROBLEMS} problems; split it");
 
         let mut notes = std::mem::take(&mut whole.notes);
-        if !whole.given.contains(&"date") {
+        if !whole.given.date {
             notes.push("found no date, so today's is used".into());
         }
         if problems.len() > 1 {
@@ -158,15 +158,15 @@ fn content(text: &str, extension: &str, page: &mut Placed) -> Result<Content> {
     let mut content = Content { is_markdown: true, ..Content::default() };
     let is_html = extension.starts_with("htm")
         || regex!(r"(?i)^\s*(<!--.*?-->\s*)*<(!doctype html|html)").is_match(text);
-    if extension == "json" || regex!(r#"^\s*\{\s*""#).is_match(text) && Thread::parse(text).is_ok()
-    {
+    let looks_like_json = regex!(r#"^\s*\{\s*""#).is_match(text);
+    if extension == "json" || (looks_like_json && Thread::parse(text).is_ok()) {
         let thread = Thread::parse(text)?;
         content.text = dialects::to_markdown(&thread.open(page), &mut page.notes);
         content.thread = Some(thread);
     } else if is_html {
         content.text = html::to_markdown(text, page)?;
     } else if extension == "rst" {
-        content.text = dialects::from_restructured(&printable(text));
+        content.text = restructured::to_markdown(&printable(text));
     } else {
         (content.front_matter, content.text) = front_matter::take(&printable(text), page);
         content.is_markdown = ["md", "markdown", "mdx"].contains(&extension)
@@ -183,7 +183,7 @@ fn take_name_and_address(input: &Input, matter: &FrontMatter, page: &mut Placed)
     let full_name = input.name();
     let mut name = full_name.as_str();
     if let Some(found) = regex!(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})-(.+)").captures(&full_name) {
-        if !page.given.contains(&"date") {
+        if !page.given.date {
             page.set_fact("date", &found[1]);
         }
         name = found.get(2).map_or(name, |rest| rest.as_str());
@@ -192,7 +192,7 @@ fn take_name_and_address(input: &Input, matter: &FrontMatter, page: &mut Placed)
     if let Some(rule) = &input.permalink
         && !has_own_address
     {
-        let date = page.given.contains(&"date").then(|| page.facts.date.to_string());
+        let date = page.given.date.then(|| page.facts.date.to_string());
         match matter.address(rule, name, date.as_deref()) {
             Some(address) => {
                 page.notes.push(format!("guessed the old address: {address}"));

@@ -3,9 +3,10 @@
 use super::blocks::{Block, Kind, LABEL_LEVEL, is_command};
 use super::headings::{self, fact_named, part_named, part_suggested_by};
 use super::logs::{is_log, is_source};
-use super::placed::Placed;
+use super::paragraph::{self, BareLines};
+use super::placed::{Placed, excerpt};
 use crate::record::{Lang, Part, web_address};
-use crate::text::{fenced, one_line, regex, shorten};
+use crate::text::{fenced, one_line, regex};
 
 /// A longer answer in a form's field is more than a value.
 const MAX_SETTING_CHARS: usize = 80;
@@ -29,9 +30,7 @@ enum Place {
 impl Placed {
     pub(super) fn place_all(&mut self, blocks: &[Block], lang: Lang) {
         let top = section_level(blocks);
-        let has_scenario = blocks.iter().any(|block| {
-            block.level().is_some() && part_named(&block.text) == Some(Part::Scenario)
-        });
+        let has_scenario = blocks.iter().any(|block| block.heads() == Some(Part::Scenario));
         let mut place = Place::Preamble;
         let mut is_under_heading = false;
         // A label such as `**Log**` is about one fenced block. After that the text goes on.
@@ -43,14 +42,13 @@ impl Placed {
                 continue;
             }
             if let Some(level) = block.level() {
-                let labels_log =
-                    level == LABEL_LEVEL && part_named(&block.text) == Some(Part::Error);
+                let labels_log = level == LABEL_LEVEL && block.heads() == Some(Part::Error);
                 interrupted = labels_log.then(|| place.clone());
             }
             match (&block.kind, &place) {
                 (Kind::Heading(level), _) => place = self.heading(block, *level > top, place),
                 (_, Place::Advert) if is_postscript(block) => {
-                    self.notes.push(format!("line {}: kept as unplaced text", block.line));
+                    self.note(block.line, "kept as unplaced text");
                     self.content(block, &place);
                 }
                 (_, Place::Advert) => self.drop_advert(block),
@@ -58,8 +56,7 @@ impl Placed {
                 _ if block.text.trim() == NO_RESPONSE || block.text.trim().is_empty() => {}
                 (_, Place::Fact(key)) => {
                     if self.set_fact(key, &block.text).is_none() {
-                        self.notes
-                            .push(format!("line {}: kept the {key} as unplaced text", block.line));
+                        self.note(block.line, &format!("kept the {key} as unplaced text"));
                         self.unplaced.push(format!("{key}: {}", block.text));
                     }
                 }
@@ -82,6 +79,7 @@ impl Placed {
         }
     }
 
+    /// Returns the place of the text below the heading.
     fn heading(&mut self, block: &Block, is_nested: bool, current: Place) -> Place {
         let title = &block.text;
         let unnumbered = headings::unnumbered(title);
@@ -91,42 +89,30 @@ impl Placed {
         if !is_nested && headings::is_setting(title) {
             return Place::Setting(title.clone());
         }
-        match part_named(title) {
-            _ if headings::is_advert(title) => {
-                self.drop_advert(block);
-                Place::Advert
-            }
-            Some(part)
-                if !is_nested
-                    || block.level() == Some(LABEL_LEVEL)
-                    || !self.outline.parts.contains_key(&part) && current != Place::Part(part) =>
-            {
-                Place::Part(part)
-            }
-            _ if is_nested && matches!(current, Place::Part(_) | Place::Other) => {
-                self.push(&current, format!("### {title}"));
-                current
-            }
-            _ => match part_suggested_by(title) {
-                Some(part) => {
-                    self.notes.push(format!(
-                        "line {}: guessed that “{title}” belongs under {}",
-                        block.line,
-                        part.heading(Lang::En)
-                    ));
-                    self.push(&Place::Part(part), format!("### {unnumbered}"));
-                    Place::Part(part)
-                }
-                None => {
-                    self.notes.push(format!(
-                        "line {}: kept “{title}” as a section of its own",
-                        block.line
-                    ));
-                    self.outline.other_sections.push((unnumbered.into(), Vec::new()));
-                    Place::Other
-                }
-            },
+        if headings::is_advert(title) {
+            self.drop_advert(block);
+            return Place::Advert;
         }
+        if let Some(part) = part_named(title) {
+            // A subheading starts a part only once. Later ones of its name belong to their section.
+            let is_first = !self.outline.parts.contains_key(&part) && current != Place::Part(part);
+            if !is_nested || block.level() == Some(LABEL_LEVEL) || is_first {
+                return Place::Part(part);
+            }
+        }
+        if is_nested && matches!(current, Place::Part(_) | Place::Other) {
+            self.push(&current, format!("### {title}"));
+            return current;
+        }
+        if let Some(part) = part_suggested_by(title) {
+            let name = part.heading(Lang::En);
+            self.note(block.line, &format!("guessed that “{title}” belongs under {name}"));
+            self.outline.add(part, format!("### {unnumbered}"));
+            return Place::Part(part);
+        }
+        self.note(block.line, &format!("kept “{title}” as a section of its own"));
+        self.outline.other_sections.push((unnumbered.into(), Vec::new()));
+        Place::Other
     }
 
     fn setting(&mut self, name: &str, block: &Block) {
@@ -149,24 +135,25 @@ impl Placed {
         if part == Some(Part::Error) && block.kind == Kind::Text && !is_marked_up(block) {
             return self.unfenced_logs(block);
         }
-        if (part == Some(Part::Error) && block.kind != Kind::Text && !is_source(block))
-            || (part == Some(Part::Scenario) && is_log(block))
-        {
-            if part != Some(Part::Error) {
-                self.notes.push(format!(
-                    "line {}: guessed that this is a log, and moved it to [[errors]]",
-                    block.line
-                ));
-            }
+        if part == Some(Part::Error) && block.kind != Kind::Text && !is_source(block) {
             return self.add_error(&block.text);
         }
+        if part == Some(Part::Scenario) && is_log(block) {
+            self.note(block.line, "guessed that this is a log, and moved it to [[errors]]");
+            return self.add_error(&block.text);
+        }
+        let bare_lines = match part {
+            Some(Part::Steps) => BareLines::Numbered,
+            Some(Part::Checklist) => BareLines::Bulleted,
+            _ => BareLines::Paragraphs,
+        };
         let markdown = match (&block.kind, part) {
             (Kind::Code(language), _) => fenced(&block.text, language),
             _ if is_bare_log(block) => fenced(&block.text, "text"),
-            (_, Some(Part::Sources)) => self.sources(block),
-            (_, Some(Part::Steps)) => block.markdown(Some("1.")),
-            (_, Some(Part::Checklist)) => block.markdown(Some("-")),
-            _ => block.markdown(None),
+            (_, Some(Part::Sources)) => {
+                paragraph::markdown(&self.sources(block), block.is_markdown, bare_lines)
+            }
+            _ => paragraph::markdown(&block.text, block.is_markdown, bare_lines),
         };
         self.push(place, markdown);
     }
@@ -181,29 +168,19 @@ impl Placed {
                 format!("https://github.com/{}/issues/{}", repository.as_str(), &found[2])
             });
             if !self.facts.sources.contains(&url) && web_address(&url).is_some() {
-                self.notes.extend(
-                    (url != found[0]).then(|| {
-                        format!("line {}: guessed that {} is {url}", block.line, &found[0])
-                    }),
-                );
+                if url != found[0] {
+                    self.note(block.line, &format!("guessed that {} is {url}", &found[0]));
+                }
                 self.facts.sources.push(url);
             }
         }
-        let says_more = |line: &&str| reference.replace_all(line, "").contains(char::is_alphabetic);
-        Block {
-            text: block.text.lines().filter(says_more).collect::<Vec<_>>().join("\n"),
-            kind: Kind::Text,
-            ..*block
-        }
-        .markdown(None)
+        let mut lines: Vec<_> = block.text.lines().collect();
+        lines.retain(|line| reference.replace_all(line, "").contains(char::is_alphabetic));
+        lines.join("\n")
     }
 
     fn drop_advert(&mut self, block: &Block) {
-        self.notes.push(format!(
-            "line {}: dropped as an advert: {}",
-            block.line,
-            shorten(&one_line(&block.text), 60)
-        ));
+        self.note(block.line, &format!("dropped as an advert: {}", excerpt(&block.text)));
     }
 
     fn push(&mut self, place: &Place, markdown: String) {
@@ -212,14 +189,15 @@ impl Placed {
             (Place::Other, Some((_, blocks))) => blocks,
             _ => &mut self.unplaced,
         };
-        blocks.extend((!markdown.is_empty()).then_some(markdown));
+        if !markdown.is_empty() {
+            blocks.push(markdown);
+        }
     }
 }
 
 /// The level of the headings that start a section: that of the parts, if the text names any.
 fn section_level(blocks: &[Block]) -> usize {
-    let named =
-        blocks.iter().filter(|block| block.level().is_some() && part_named(&block.text).is_some());
+    let named = blocks.iter().filter(|block| block.heads().is_some());
     let of_parts = named.filter_map(Block::level).min();
     of_parts.or(blocks.iter().filter_map(Block::level).min()).unwrap_or(LABEL_LEVEL)
 }

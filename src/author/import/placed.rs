@@ -3,12 +3,22 @@
 use crate::author::draft::blank_facts;
 use crate::author::outline::Outline;
 use crate::record::{Alias, BACKENDS, Confidence, Date, Facts, Part, Status, Symptom, web_address};
-use crate::text::{fold, one_line, regex, slug};
+use crate::text::{fold, one_line, regex, shorten, slug};
+
+const EXCERPT_CHARS: usize = 60;
+
+/// Which facts the write-up stated. These always have a value, so that alone does not tell.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Given {
+    pub(super) date: bool,
+    pub(super) symptom: bool,
+    pub(super) status: bool,
+    pub(super) confidence: bool,
+}
 
 pub(super) struct Placed {
     pub(super) facts: Facts,
-    /// The single-valued facts that the write-up stated.
-    pub(super) given: Vec<&'static str>,
+    pub(super) given: Given,
     pub(super) outline: Outline,
     pub(super) unplaced: Vec<String>,
     pub(super) notes: Vec<String>,
@@ -20,7 +30,7 @@ impl Placed {
     pub(super) fn new() -> Self {
         Self {
             facts: blank_facts(),
-            given: Vec::new(),
+            given: Given::default(),
             outline: Outline::default(),
             unplaced: Vec::new(),
             notes: Vec::new(),
@@ -35,7 +45,7 @@ impl Placed {
         let parts = std::mem::take(&mut self.outline.parts);
         Self {
             facts,
-            given: self.given.clone(),
+            given: self.given,
             outline: Outline { title: self.outline.title.clone(), parts, ..Outline::default() },
             unplaced: std::mem::take(&mut self.unplaced),
             notes: Vec::new(),
@@ -43,10 +53,19 @@ impl Placed {
         }
     }
 
+    /// Empty if it has none.
+    pub(super) fn title(&self) -> &str {
+        self.outline.title.as_deref().unwrap_or_default()
+    }
+
+    /// Tells the author what was done with a line of the write-up.
+    pub(super) fn note(&mut self, line: usize, text: &str) {
+        self.notes.push(format!("line {line}: {text}"));
+    }
+
     /// The text below all else that says what it is about.
     pub(super) fn with_context(&self, text: &str) -> String {
-        let title = self.outline.title.as_deref().unwrap_or_default();
-        format!("{}\n{title}\n{text}", self.context)
+        format!("{}\n{}\n{text}", self.context, self.title())
     }
 
     pub(super) fn text_of(&self, parts: &[Part]) -> String {
@@ -81,27 +100,25 @@ impl Placed {
         match fold(key).as_str() {
             "title" if value.trim().is_empty() => {}
             "title" => self.outline.title = Some(one_line(value)),
-            "description" | "summary" => {
-                self.outline.parts.entry(Part::Summary).or_default().push(one_line(value));
-            }
+            "description" | "summary" => self.outline.add(Part::Summary, one_line(value)),
             "date" | "pubdate" | "publishdate" | "created" => {
                 facts.date = Date::parse(value)?;
-                self.given.push("date");
+                self.given.date = true;
             }
             "symptom" => {
                 facts.symptom = chosen(Symptom::ALL, value)?;
-                self.given.push("symptom");
+                self.given.symptom = true;
             }
             "updated" | "lastmod" | "modified" | "lastmodifiedat" => {
                 facts.updated = Some(Date::parse(value)?);
             }
             "status" => {
                 facts.status = chosen(Status::ALL, value)?;
-                self.given.push("status");
+                self.given.status = true;
             }
             "confidence" => {
                 facts.confidence = chosen(Confidence::ALL, value)?;
-                self.given.push("confidence");
+                self.given.confidence = true;
             }
             "software" => facts.software.extend(items),
             "hardware" => facts.hardware.extend(items),
@@ -126,6 +143,11 @@ impl Placed {
         }
         Some(())
     }
+}
+
+/// Enough of a text for its author to recognise it in a note.
+pub(super) fn excerpt(text: &str) -> String {
+    shorten(&one_line(text), EXCERPT_CHARS)
 }
 
 /// The items of a list, however it is written.

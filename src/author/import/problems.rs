@@ -1,15 +1,12 @@
-//! Finds a page's title, and cuts a page of several problems into one run of blocks for each.
+//! Cuts a page of several problems, such as a FAQ, into one run of blocks for each.
 
 use super::blocks::{Block, Kind, LABEL_LEVEL};
 use super::headings::{self, fact_named, part_named, part_suggested_by, unnumbered};
-use super::logs::{is_error_message, logs_in};
-use super::placed::Placed;
+use super::logs::logs_in;
+use super::messages::is_error_message;
 use crate::record::Part;
-use crate::text::{head, one_line, regex, shorten};
+use crate::text::{head, is_han, regex};
 
-const MAX_TITLE_CHARS: usize = 200;
-/// Badges, a logo and links to other languages may stand above a title.
-const MAX_BANNER_BLOCKS: usize = 4;
 /// A heading with more text than this above its first subheading is no mere category.
 const MAX_CATEGORY_INTRO_CHARS: usize = 200;
 /// "The fix" belongs to a problem. "How to fix the error X" is one.
@@ -24,71 +21,12 @@ pub(super) struct Problem {
     pub(super) blocks: Vec<Block>,
 }
 
-pub(super) fn take_title(blocks: &mut Vec<Block>, page: &mut Placed) {
-    let Some(at) = title_position(blocks, page.outline.title.as_deref()) else { return };
-    let text = std::mem::take(&mut blocks[at].text);
-    let (line, rest) = text.split_once('\n').unwrap_or((&text, ""));
-    let title = one_line(line.trim_start_matches("# "));
-    if let Some(earlier) = page.outline.title.replace(title.clone())
-        && earlier != title
-    {
-        page.unplaced.push(earlier);
-    }
-    blocks[at].text = rest.into();
-    blocks[at].kind = Kind::Text;
-    for banner in blocks[..at].iter_mut().filter(|block| is_banner(&block.text)) {
-        let quoted = shorten(&one_line(&std::mem::take(&mut banner.text)), 60);
-        page.notes.push(format!("line {}: dropped as a banner: {quoted}", banner.line));
-    }
-    blocks.retain(|block| !block.text.is_empty());
-}
-
-/// `given` is the title from the front matter.
-fn title_position(blocks: &[Block], given: Option<&str>) -> Option<usize> {
-    let first = blocks.first()?;
-    let at = blocks.iter().take(MAX_BANNER_BLOCKS + 1).position(|block| block.kind != Kind::Text);
-    if let Some(at) = at
-        && let Kind::Heading(level) = blocks[at].kind
-    {
-        let text = &blocks[at].text;
-        let peers = blocks.iter().filter(|block| block.kind == Kind::Heading(level)).count();
-        let is_only_h1 = level == 1 && peers == 1;
-        let is_own = part_named(text).is_none() && fact_named(text).is_none();
-        let is_on_top = blocks[..at].iter().all(|block| is_banner(&block.text));
-        let is_title = match given {
-            Some(given) => given == text || (is_only_h1 && is_own),
-            // The first of several questions is no title of the others.
-            None if peers > 1 && unnumbered(text) != text => false,
-            None => is_only_h1 || (is_own && is_on_top && !has_peer_problem(blocks, at)),
-        };
-        if is_title {
-            return Some(at);
-        }
-    }
-    let line = first.text.lines().next()?;
-    let is_title = first.kind == Kind::Text
-        && given.is_none()
-        && line.chars().count() <= MAX_TITLE_CHARS
-        && !line.ends_with(['。', '.'])
-        && !line.starts_with([' ', '`', '~'])
-        && !is_banner(line);
-    is_title.then_some(0)
-}
-
 /// Whether the heading at `at` is one of several of its level that each have their own parts.
-fn has_peer_problem(blocks: &[Block], at: usize) -> bool {
+pub(super) fn has_peer_problem(blocks: &[Block], at: usize) -> bool {
     let Kind::Heading(level) = blocks[at].kind else { return false };
     let (_, sections) = sections(&blocks[at..], level);
     sections.first().is_some_and(|first| has_part(first, &[Part::Cause, Part::Steps]))
         && repeats_parts(&[], &sections)
-}
-
-/// Whether it is little more than links and pictures.
-fn is_banner(text: &str) -> bool {
-    let markup = regex!(r"\[!\[[^\]]*\]\([^)]*\)\]\([^)]*\)|\[[^\]]*\]\([^)]*\)|<[^>]*>");
-    let rest = markup.replace_all(text, "");
-    let words = regex!("English|简体|繁體|中文|日本語").replace_all(&rest, "");
-    rest.len() < text.len() && !words.contains(char::is_alphanumeric) && !text.starts_with("![")
 }
 
 /// `name` is the page's title, or failing that its file's name.
@@ -107,7 +45,7 @@ pub(super) fn split(blocks: Vec<Block>, name: &str) -> Vec<Problem> {
         problems.push(Problem { heading: None, blocks: rest });
     } else if let Some(first) = rest.first() {
         // An introduction alone is worth no draft.
-        let heading = if rest.iter().any(|it| it.text.contains(crate::text::is_han)) {
+        let heading = if rest.iter().any(|it| it.text.contains(is_han)) {
             "原页面的引言"
         } else {
             "Introduction of the original page"
@@ -120,18 +58,16 @@ pub(super) fn split(blocks: Vec<Block>, name: &str) -> Vec<Problem> {
 }
 
 fn is_collection(blocks: &[Block], name: &str) -> bool {
-    let levels = 1..LABEL_LEVEL;
-    if levels
-        .into_iter()
-        .map(|level| sections(blocks, level))
-        .any(|(above, all)| repeats_parts(above, &all))
-    {
-        return true;
+    for level in 1..LABEL_LEVEL {
+        let (above, all) = sections(blocks, level);
+        if repeats_parts(above, &all) {
+            return true;
+        }
     }
     let Some(top) = top_level(blocks) else { return false };
-    let outer =
+    let mut outer =
         blocks.iter().filter(|block| matches!(block.kind, Kind::Heading(level) if level <= top));
-    let tells_one_story = outer.clone().any(|block| {
+    let tells_one_story = outer.any(|block| {
         matches!(part_of(&block.text), Some(Part::Scenario | Part::Cause | Part::Steps))
     });
     let own: Vec<_> = blocks.iter().filter(|block| is_own_heading(block)).collect();
@@ -177,12 +113,18 @@ fn questions_as_headings(blocks: &[Block]) -> Vec<Block> {
 
 /// Whether several sections each have parts of their own. `above` is what precedes them.
 fn repeats_parts(above: &[Block], sections: &[&[Block]]) -> bool {
-    let with = |parts: &[Part]| sections.iter().filter(|it| has_part(it, parts)).count();
+    let is_repeated =
+        several_have(sections, &[Part::Scenario]) || several_have(sections, &[Part::Cause]);
+    if is_repeated && several_have(sections, &[Part::Cause, Part::Steps]) {
+        return true;
+    }
     // Several ways to fix one problem also repeat Steps, but below that problem's description.
     let is_described_above = has_part(above, &[Part::Scenario, Part::Error, Part::Cause]);
-    let is_repeated = with(&[Part::Scenario]) > 1 || with(&[Part::Cause]) > 1;
-    (is_repeated && with(&[Part::Cause, Part::Steps]) > 1)
-        || (!is_described_above && with(&[Part::Steps]) > 1)
+    !is_described_above && several_have(sections, &[Part::Steps])
+}
+
+fn several_have(sections: &[&[Block]], parts: &[Part]) -> bool {
+    sections.iter().filter(|section| has_part(section, parts)).count() > 1
 }
 
 /// Sorts the sections into problems and the `rest`, looking inside categories.
@@ -218,6 +160,7 @@ fn top_level(blocks: &[Block]) -> Option<usize> {
     blocks.iter().filter(|block| is_own_heading(block)).filter_map(Block::level).min()
 }
 
+/// A heading in the author's own words, which names no part, form field or advert.
 fn is_own_heading(block: &Block) -> bool {
     block.level().is_some()
         && part_of(&block.text).is_none()
@@ -238,8 +181,7 @@ fn part_of(heading: &str) -> Option<Part> {
 }
 
 fn has_part(blocks: &[Block], parts: &[Part]) -> bool {
-    let named = blocks.iter().filter(|block| block.level().is_some());
-    named.filter_map(|block| part_named(&block.text)).any(|part| parts.contains(&part))
+    blocks.iter().filter_map(Block::heads).any(|part| parts.contains(&part))
 }
 
 fn is_category(body: &[Block]) -> bool {
@@ -274,8 +216,8 @@ fn share_link_definitions(page: &[Block], problems: &mut [Problem]) {
     for block in page.iter().filter(|block| block.kind == Kind::Text) {
         for found in definition.captures_iter(&block.text) {
             for problem in problems.iter_mut() {
-                let has = |text: &str| problem.blocks.iter().any(|it| it.text.contains(text));
-                if has(&found[1]) && !has(&found[0]) {
+                let is_used = problem.blocks.iter().any(|it| it.text.contains(&found[1]));
+                if is_used && !problem.blocks.iter().any(|it| it.text.contains(&found[0])) {
                     problem.blocks.push(block.with_text(&found[0]));
                 }
             }

@@ -1,8 +1,9 @@
 //! What a write-up says in its sentences: whether there is a fix, how sure the cause is, and
 //! which step to try first.
 
-use super::code::{prose, sentences};
+use super::code::prose;
 use super::placed::Placed;
+use super::sentences::sentences;
 use crate::record::{Confidence, Part, Status, markdown};
 use crate::text::regex;
 
@@ -21,7 +22,7 @@ pub(super) fn is_doubted(sentence: &str) -> bool {
 
 impl Placed {
     pub(super) fn take_status(&mut self) {
-        if self.given.contains(&"status") {
+        if self.given.status {
             return;
         }
         let text = prose(&self.all_text());
@@ -42,7 +43,7 @@ impl Placed {
 
     pub(super) fn take_confidence(&mut self) {
         let cause = prose(&self.text_of(&[Part::Cause]));
-        if self.given.contains(&"confidence") || cause.trim().is_empty() {
+        if self.given.confidence || cause.trim().is_empty() {
             return;
         }
         // The main cause comes first. Later sentences weigh side issues.

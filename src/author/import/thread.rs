@@ -3,12 +3,16 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::code::{self, prose, sentences};
+use super::code::{self, prose};
 use super::dialects;
 use super::placed::Placed;
+use super::sentences::sentences;
 use super::stated::{is_doubted, reports_release};
 use crate::record::{Part, web_address};
 use crate::text::{markdown_text, printable, regex};
+
+/// Of the pieces between the slashes of `https://github.com/OWNER/REPOSITORY/issues/1`.
+const REPOSITORY_PIECE: usize = 4;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -65,7 +69,7 @@ impl Thread {
         if let Some(url) = &self.url {
             page.set_fact("source", url);
             // A tracker's own program is seldom named in its issues.
-            page.context = url.split('/').nth(4).unwrap_or_default().into();
+            page.context = url.split('/').nth(REPOSITORY_PIECE).unwrap_or_default().into();
         }
         if let Some(date) = &self.created_at {
             page.set_fact("date", date);
@@ -86,12 +90,11 @@ impl Thread {
         for (&at, number) in order.iter().zip(1..) {
             let text = shown[at].quoted(&bodies[at]);
             if roles[at] == Role::Cause {
-                draft.outline.parts.entry(Part::Cause).or_default().push(text);
+                draft.outline.add(Part::Cause, text);
             } else {
                 let marker = format!("{number}. ");
                 let indented = textwrap::indent(&text, &" ".repeat(marker.len()));
-                let steps = draft.outline.parts.entry(Part::Steps).or_default();
-                steps.push(marker + indented.trim_start());
+                draft.outline.add(Part::Steps, marker + indented.trim_start());
             }
         }
         let left_out = self.comments.len() - order.len();
