@@ -1,4 +1,4 @@
-//! `search` and `show`.
+//! `search` and `show`, and what every command that asks shares: where, and in which language.
 
 use std::io::IsTerminal;
 use std::path::Path;
@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::args::{self, AnswerFormat, Reading, Search};
 use super::brief::Brief;
 use super::{Answered, answer, document, explain, find_root, terminal};
-
 use crate::corpus::Strings;
 use crate::diagnose::{Explained, Verdict};
 use crate::log::Analysis;
@@ -40,9 +39,19 @@ pub(super) fn language(reading: &Reading) -> Lang {
 }
 
 pub(super) fn language_or_locale(chosen: Option<Lang>) -> Lang {
-    let is_plain = |locale: &String| ["C", "POSIX"].contains(&locale.as_str());
-    let mut locales = sys_locale::get_locales().take_while(|locale| !is_plain(locale));
-    chosen.or_else(|| locales.find_map(|locale| args::language(&locale).ok())).unwrap_or_default()
+    if let Some(lang) = chosen {
+        return lang;
+    }
+    for locale in sys_locale::get_locales() {
+        // These ask for untranslated messages, whatever a later variable says.
+        if locale == "C" || locale == "POSIX" {
+            break;
+        }
+        if let Ok(lang) = args::language(&locale) {
+            return lang;
+        }
+    }
+    Lang::default()
 }
 
 pub(super) fn open(root: Option<&Path>, reading: &Reading) -> Result<Lookup> {

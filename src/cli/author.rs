@@ -7,10 +7,12 @@ use anyhow::{Result, ensure};
 use super::args::Ci;
 use super::terminal::{self, DIM, GOOD, paint};
 use super::{Answered, ask};
-use crate::author::{self, Imported, Written};
+use crate::author::{self, Imported};
 use crate::catalog::Catalog;
 use crate::record::{Forge, Genre, Id, Lang};
 use crate::text::visible_line;
+
+const NEXT: &str = "Next: `faultbook check` lists what is left to write";
 
 pub(super) fn init(folder: &Path, with_built_in: bool, ci: Ci) -> Answered {
     let forge = match ci {
@@ -31,17 +33,12 @@ pub(super) fn init(folder: &Path, with_built_in: bool, ci: Ci) -> Answered {
     Ok(true)
 }
 
-fn report(written: &Written) -> Result<()> {
-    terminal::result(&terminal::path(&written.folder))?;
-    written.notes.iter().for_each(|note| terminal::note(note));
-    Ok(())
-}
-
-const NEXT: &str = "Next: `faultbook check` lists what is left to write";
-
 pub(super) fn new(root: &Path, id: &Id, is_guide: bool, log: Option<&Path>) -> Answered {
     let kind = if is_guide { Genre::Guide } else { Genre::Incident };
-    report(&author::new(root, id, kind, log.map(ask::read_log).transpose()?.as_ref())?)?;
+    let log = log.map(ask::read_log).transpose()?;
+    let written = author::new(root, id, kind, log.as_ref())?;
+    terminal::result(&terminal::path(&written.folder))?;
+    written.notes.iter().for_each(|note| terminal::note(note));
     terminal::message(NEXT);
     Ok(true)
 }

@@ -12,6 +12,55 @@ use crate::text::{code_span, fenced, markdown_text, one_line, printable, shorten
 
 const QUOTED_CHARS: usize = 200;
 
+/// What kind of answer it is.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Match,
+    Ambiguous,
+    Guide,
+    Unknown,
+    Healthy,
+    /// A list for typed words.
+    Results,
+    NoResults,
+}
+
+impl Kind {
+    fn of(reply: &Reply) -> Self {
+        match reply.verdict {
+            Verdict::Match => Self::Match,
+            Verdict::Ambiguous => Self::Ambiguous,
+            _ if reply.guide.is_some() => Self::Guide,
+            _ if reply.failure.is_some() => Self::Unknown,
+            _ if !reply.is_typed => Self::Healthy,
+            Verdict::Related => Self::Results,
+            Verdict::None => Self::NoResults,
+        }
+    }
+
+    /// Of its sentence among the `verdict` strings.
+    fn key(self) -> &'static str {
+        match self {
+            Self::Match => "match",
+            Self::Ambiguous => "ambiguous",
+            Self::Guide => "guide",
+            Self::Unknown => "unknown",
+            Self::Healthy => "healthy",
+            Self::Results => "typed",
+            Self::NoResults => "no_results",
+        }
+    }
+
+    /// Opens the line, for a hook to test.
+    fn word(self) -> &'static str {
+        match self {
+            Self::Results => "related",
+            Self::NoResults => "none",
+            _ => self.key(),
+        }
+    }
+}
+
 /// A record that the answer is about.
 struct Offer<'a> {
     id: &'a Id,
@@ -25,25 +74,16 @@ pub(super) struct Brief<'a> {
     reply: &'a Reply,
     strings: &'a Strings,
     redactor: Redactor,
-    /// What kind of answer it is. This opens the line, and is the key of its `verdict` strings.
-    kind: &'static str,
+    kind: Kind,
     offers: Vec<Offer<'a>>,
 }
 
 impl<'a> Brief<'a> {
     pub(super) fn new(reply: &'a Reply, strings: &'a Strings, log: &Analysis) -> Self {
         let redactor = Redactor::of_log(log, Some(&OwnNames::of_this_machine()));
-        let kind = match reply.verdict {
-            Verdict::Match => "match",
-            Verdict::Ambiguous => "ambiguous",
-            _ if reply.guide.is_some() => "guide",
-            _ if reply.failure.is_some() => "unknown",
-            _ if !reply.is_typed => "healthy",
-            Verdict::Related => "typed",
-            Verdict::None => "no_results",
-        };
+        let kind = Kind::of(reply);
         let mut offers = Vec::new();
-        for hit in reply.hits.iter().filter(|hit| hit.fits || kind == "typed") {
+        for hit in reply.hits.iter().filter(|hit| hit.fits || kind == Kind::Results) {
             offers.push(Offer {
                 id: &hit.id,
                 title: &hit.title,
@@ -52,7 +92,7 @@ impl<'a> Brief<'a> {
                 place: &hit.place,
             });
         }
-        if kind == "guide" {
+        if kind == Kind::Guide {
             offers.extend(reply.guide.iter().map(|guide| Offer {
                 id: &guide.id,
                 title: &guide.title,
@@ -66,11 +106,7 @@ impl<'a> Brief<'a> {
 
     /// `KIND IDS | TITLE | line N: TEXT | PLACE`, without the parts that do not apply.
     pub(super) fn line(&self) -> String {
-        let word = match self.kind {
-            "typed" => "related",
-            "no_results" => "none",
-            kind => kind,
-        };
+        let word = self.kind.word();
         let ids: Vec<_> = self.offers.iter().map(|offer| offer.id.as_str()).collect();
         let mut parts = vec![format!("{word} {}", ids.join(","))];
         let only = if self.offers.len() == 1 { self.offers.first() } else { None };
@@ -85,7 +121,7 @@ impl<'a> Brief<'a> {
 
     pub(super) fn markdown(&self) -> String {
         let mut blocks = self.failure();
-        blocks.push(self.sentence(self.kind, 0));
+        blocks.push(self.sentence(self.kind.key(), 0));
         for offer in &self.offers {
             blocks.extend(self.offer(offer));
         }

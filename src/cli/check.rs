@@ -9,15 +9,15 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Answered;
 use super::args::{Check, Format};
 use super::faults::{census, tally};
 use super::terminal::{self, plural};
+use super::{Answered, github};
 use crate::check::{self, Checker};
 use crate::corpus::{CONFIG_FILE, Shelf};
 use crate::diagnostic::{self, Diagnostic, has_errors};
 use crate::site::Options;
-use crate::text::{closest, did_you_mean, visible};
+use crate::text::{closest, did_you_mean};
 
 pub(super) fn check(root: &Path, options: &Check) -> Answered {
     let chosen = chosen_records(root, options)?;
@@ -111,7 +111,7 @@ fn print(faults: &[Diagnostic], root: &Path, options: &Check) -> Result<()> {
         Format::Json => return terminal::json(&json!({ "diagnostics": faults })),
         _ if options.summary => summary(faults).iter().map(Count::line).collect(),
         Format::Human => faults.iter().map(|fault| fault.layout(true) + "\n").collect(),
-        Format::Github => faults.iter().map(|fault| annotation(fault, root)).collect(),
+        Format::Github => faults.iter().map(|fault| github::annotation(fault, root)).collect(),
     };
     lines.iter().try_for_each(|line| terminal::result(line))
 }
@@ -135,7 +135,8 @@ impl Count {
 fn summary(faults: &[Diagnostic]) -> Vec<Count> {
     let mut files_by_code = BTreeMap::<_, Vec<&str>>::new();
     for fault in faults {
-        files_by_code.entry((severity(fault), fault.code.name())).or_default().push(&fault.file);
+        let key = (fault.severity.name(), fault.code.name());
+        files_by_code.entry(key).or_default().push(&fault.file);
     }
     let mut counts = Vec::new();
     for ((severity, code), files) in files_by_code {
@@ -144,38 +145,4 @@ fn summary(faults: &[Diagnostic]) -> Vec<Count> {
     }
     counts.sort_by_key(|count| (count.severity, Reverse(count.count)));
     counts
-}
-
-fn severity(fault: &Diagnostic) -> &'static str {
-    if fault.is_error() { "error" } else { "warning" }
-}
-
-/// A workflow command, which GitHub shows beside the line.
-fn annotation(fault: &Diagnostic, root: &Path) -> String {
-    let file = escape_data(&path_from_here(root, &fault.file));
-    format!(
-        "::{} file={},line={},col={},title={}::{}",
-        severity(fault),
-        file.replace(':', "%3A").replace(',', "%2C"),
-        fault.line,
-        fault.column,
-        fault.code.name(),
-        escape_data(&format!("{}\nhelp: {}", fault.message, fault.help)),
-    )
-}
-
-/// GitHub wants paths from the repository's root, where workflows start.
-fn path_from_here(root: &Path, file: &str) -> String {
-    let path = root.join(file);
-    let here = std::env::current_dir().unwrap_or_default();
-    let path = path.strip_prefix(here).or(path.strip_prefix(".")).unwrap_or(&path);
-    if path.is_absolute() {
-        // The knowledge base lies outside this folder.
-        return file.to_owned();
-    }
-    path.to_string_lossy().replace('\\', "/")
-}
-
-fn escape_data(text: &str) -> String {
-    visible(text).replace('%', "%25").replace('\n', "%0A")
 }

@@ -7,6 +7,11 @@ use super::terminal::{ACCENT, BOLD, DIM, PLAIN, pad, paint, wrap};
 use crate::record::markdown;
 use crate::render::alert_name;
 
+/// How far each level of a list is indented, which is also the room for an item's marker.
+const LIST_COLUMNS: usize = 3;
+/// Of the line under a heading.
+const MAX_RULE_COLUMNS: usize = 60;
+
 #[derive(Default)]
 struct Page {
     lines: Vec<String>,
@@ -17,7 +22,9 @@ struct Page {
     /// For each open list, its next number if it has numbers.
     lists: Vec<Option<u64>>,
     table: Vec<Vec<String>>,
+    /// The addresses of the open links.
     links: Vec<String>,
+    /// How many open elements make the text bold.
     bold: usize,
     in_code: bool,
 }
@@ -33,9 +40,9 @@ impl Page {
         match event {
             Event::Text(code) if self.in_code => {
                 let indent = self.indent();
-                self.lines.extend(
-                    code.lines().map(|line| format!("{indent}    {}", paint(ACCENT, line))),
-                );
+                for line in code.lines() {
+                    self.lines.push(format!("{indent}    {}", paint(ACCENT, line)));
+                }
             }
             Event::Text(text) => {
                 self.text += &paint(if self.bold > 0 { BOLD } else { PLAIN }, &text)
@@ -74,12 +81,12 @@ impl Page {
                 self.lists.push(first);
             }
             Tag::Item => {
-                let number = self
-                    .lists
-                    .last_mut()
-                    .and_then(Option::as_mut)
-                    .map(|next| std::mem::replace(next, *next + 1));
-                self.marker = pad(&number.map_or(" -".into(), |number| format!("{number}.")), 3);
+                let mut marker = " -".to_owned();
+                if let Some(Some(number)) = self.lists.last_mut() {
+                    marker = format!("{number}.");
+                    *number += 1;
+                }
+                self.marker = pad(&marker, LIST_COLUMNS);
             }
             _ => {}
         }
@@ -92,24 +99,28 @@ impl Page {
         match tag {
             TagEnd::Strong | TagEnd::TableHead => self.bold -= 1,
             TagEnd::Link => {
-                let address = self
-                    .links
-                    .pop()
-                    .filter(|address| address.starts_with("http") && !self.text.ends_with(address));
-                self.text.extend(address.map(|address| paint(DIM, &format!(" <{address}>"))));
+                if let Some(address) = self.links.pop()
+                    && address.starts_with("http")
+                    && !self.text.ends_with(&address)
+                {
+                    self.text += &paint(DIM, &format!(" <{address}>"));
+                }
             }
-            TagEnd::TableCell => self
-                .table
-                .last_mut()
-                .into_iter()
-                .for_each(|row| row.push(std::mem::take(&mut self.text))),
+            TagEnd::TableCell => {
+                if let Some(row) = self.table.last_mut() {
+                    row.push(std::mem::take(&mut self.text));
+                }
+            }
             TagEnd::Table => self.finish_table(),
             TagEnd::Heading(level) => {
                 self.bold -= 1;
-                let rule = if level == HeadingLevel::H1 { "═" } else { "─" }
-                    .repeat(display_width(&self.text).min(60));
+                let width = display_width(&self.text).min(MAX_RULE_COLUMNS);
                 self.flush();
-                self.lines.extend((level <= HeadingLevel::H2).then(|| paint(DIM, &rule)));
+                match level {
+                    HeadingLevel::H1 => self.lines.push(paint(DIM, &"═".repeat(width))),
+                    HeadingLevel::H2 => self.lines.push(paint(DIM, &"─".repeat(width))),
+                    _ => {}
+                }
             }
             TagEnd::Item => self.flush(),
             TagEnd::Paragraph | TagEnd::CodeBlock | TagEnd::List(_) => {
@@ -127,7 +138,7 @@ impl Page {
     }
 
     fn indent(&self) -> String {
-        "   ".repeat(self.lists.len())
+        " ".repeat(LIST_COLUMNS * self.lists.len())
     }
 
     fn flush(&mut self) {
@@ -141,14 +152,12 @@ impl Page {
 
     fn finish_table(&mut self) {
         let rows = std::mem::take(&mut self.table);
-        let width = |column: usize| {
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| display_width(cell))
-                .max()
-                .unwrap_or(0)
-        };
-        let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+        let mut widths = vec![0; rows.first().map_or(0, Vec::len)];
+        for row in &rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = display_width(cell).max(*width);
+            }
+        }
         for row in &rows {
             let cells: Vec<_> =
                 row.iter().zip(&widths).map(|(cell, &width)| pad(cell, width)).collect();

@@ -40,8 +40,6 @@ pub(super) fn tally(faults: &[Diagnostic]) -> String {
     } else {
         CAUTION
     };
-    paint(
-        style,
-        &format!("{}, {}", plural(errors, "error"), plural(faults.len() - errors, "warning")),
-    )
+    let warnings = faults.len() - errors;
+    paint(style, &format!("{}, {}", plural(errors, "error"), plural(warnings, "warning")))
 }

@@ -11,6 +11,7 @@ mod document;
 mod exec;
 mod explain;
 mod faults;
+mod github;
 mod rows;
 mod run;
 mod serve;
@@ -29,22 +30,26 @@ use crate::corpus::CONFIG_FILE;
 /// Whether the answer is yes. A command that could not run returns an error instead.
 type Answered = Result<bool>;
 
+const ANSWER_IS_NO: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+/// What a shell reports after Ctrl-C.
+const INTERRUPTED: u8 = 130;
+
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     match dispatch(Arguments::parse()) {
         Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(1),
-        Err(error) if error.is::<crate::snippet::Interrupted>() => ExitCode::from(130),
+        Ok(false) => ExitCode::from(ANSWER_IS_NO),
+        Err(error) if error.is::<crate::snippet::Interrupted>() => ExitCode::from(INTERRUPTED),
         Err(error) => {
             terminal::error(&format!("{error:#}"));
-            ExitCode::from(2)
+            ExitCode::from(COULD_NOT_RUN)
         }
     }
 }
 
 fn dispatch(Arguments { root: given, command }: Arguments) -> Answered {
     let given = given.as_deref();
-    let root = || find_root(given);
     match command {
         Command::Search(search) => ask::search(given, search),
         Command::Show { id, reading } => ask::show(given, &id, &reading),
@@ -54,22 +59,22 @@ fn dispatch(Arguments { root: given, command }: Arguments) -> Answered {
             let origin = ask::origin(given, &reading)?;
             crate::mcp::serve(origin, ask::language(&reading), &allow).map(|()| true)
         }
-        Command::Check(options) => check::check(&root()?, &options),
-        Command::Build(build) => build::build(&root()?, build),
-        Command::Serve(serve) => serve::serve(&root()?, &serve),
+        Command::Check(options) => check::check(&find_root(given)?, &options),
+        Command::Build(build) => build::build(&find_root(given)?, build),
+        Command::Serve(serve) => serve::serve(&find_root(given)?, &serve),
         Command::Run(run) => run::run(given, run),
         Command::Init { dir, include, ci } => {
             let folder = dir.as_deref().or(given).unwrap_or(Path::new("."));
             author::init(folder, include.is_some(), ci)
         }
         Command::New { id, from_log, guide } => {
-            author::new(&root()?, &id, guide, from_log.as_deref())
+            author::new(&find_root(given)?, &id, guide, from_log.as_deref())
         }
         Command::Import { files, id, no_split } => {
-            author::import(&root()?, &files, id.as_ref(), !no_split)
+            author::import(&find_root(given)?, &files, id.as_ref(), !no_split)
         }
-        Command::Translated { id, from } => author::translated(&root()?, &id, from),
-        Command::Rename { old, new } => author::rename(&root()?, &old, &new),
+        Command::Translated { id, from } => author::translated(&find_root(given)?, &id, from),
+        Command::Rename { old, new } => author::rename(&find_root(given)?, &old, &new),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "faultbook", &mut script);

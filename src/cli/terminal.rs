@@ -20,7 +20,11 @@ pub(super) const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(super) const ACCENT: Style = AnsiColor::Cyan.on_default();
 
+const MIN_WIDTH: usize = 30;
 const MAX_WIDTH: usize = 100;
+/// No line is this wide, and textwrap can still add to it.
+const UNLIMITED_WIDTH: usize = usize::MAX / 2;
+const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 /// Styles a text, whose own control codes are removed. All text from outside goes through here.
 pub(super) fn paint(style: Style, text: &str) -> String {
@@ -55,33 +59,35 @@ pub(super) fn error(text: &str) {
 /// Wraps by display width, between Han characters too. A pipe gets whole lines.
 pub(super) fn wrap(text: &str, first: &str, later: &str) -> String {
     let width = if std::io::stdout().is_terminal() {
-        textwrap::termwidth().clamp(30, MAX_WIDTH)
+        textwrap::termwidth().clamp(MIN_WIDTH, MAX_WIDTH)
     } else {
-        usize::MAX / 2
+        UNLIMITED_WIDTH
     };
     let options = textwrap::Options::new(width)
         .initial_indent(first)
         .subsequent_indent(later)
-        .break_words(false);
-    textwrap::fill(
-        text,
-        options
-            .word_separator(WordSeparator::Custom(words))
-            .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit),
-    )
+        .break_words(false)
+        .word_separator(WordSeparator::Custom(words))
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+    textwrap::fill(text, options)
 }
 
 /// Unicode's places to break a line, except those inside an address, a path or an option.
 fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let mut words = Vec::new();
     let mut start = 0;
     let mut end = 0;
-    Box::new(WordSeparator::UnicodeBreakProperties.find_words(line).filter_map(move |word| {
-        end += word.len() + word.whitespace.len();
+    for piece in WordSeparator::UnicodeBreakProperties.find_words(line) {
+        end += piece.len() + piece.whitespace.len();
         let is_inside = line[..end].ends_with(|c: char| c.is_ascii_graphic())
             && line[end..].starts_with(|c: char| c.is_ascii());
-        (!is_inside).then(|| Word::from(&line[std::mem::replace(&mut start, end)..end]))
-    }))
+        if !is_inside {
+            words.push(Word::from(&line[start..end]));
+            start = end;
+        }
+    }
+    Box::new(words.into_iter())
 }
 
 /// Pads to a display width, in which a Han character counts two and a colour code nothing.
@@ -101,7 +107,7 @@ pub(super) fn progress(doing: &'static str) -> ProgressBar {
         .with_message(doing)
         .with_finish(indicatif::ProgressFinish::AndClear);
     if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(100));
+        bar.enable_steady_tick(SPINNER_TICK);
     }
     bar
 }

@@ -103,7 +103,7 @@ mod tests {
     fn every_code_is_documented_with_its_severity() {
         let manual = include_str!("../../docs/diagnostics.md");
         for code in Code::ALL {
-            let severity = format!("{:?}", code.severity()).to_lowercase();
+            let severity = code.severity().name();
             let row = format!("| `{}` | {severity} |", code.name());
             assert!(manual.contains(&row), "docs/diagnostics.md lacks {row}");
         }

@@ -16,6 +16,15 @@ pub(crate) enum Severity {
     Warning,
 }
 
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Diagnostic {
     pub(crate) severity: Severity,
