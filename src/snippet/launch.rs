@@ -34,12 +34,16 @@ const INHERITED: [&str; 16] = [
     "ASCEND_RT_VISIBLE_DEVICES",
     "SYSTEMROOT",
 ];
+/// These make a snippet's output the same on any machine, and in the order it was printed.
+const FIXED: [(&str, &str); 3] =
+    [("LANG", "C.UTF-8"), ("NO_COLOR", "1"), ("PYTHONUNBUFFERED", "1")];
 /// A packaged program often cannot tell its own version, but the package's record can.
 const CONDA_VERSION: &str = r#"conda_version() {
     grep -l "\"bin/$1\"" "$(dirname "$(command -v "$1")")"/../conda-meta/*.json 2>/dev/null |
         sed -En 's|.*/(.*)-([^-]*)-[^-]*$|version \2 (conda package \1)|p' | grep .
 }"#;
 const QUERY_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_VERSION_CHARS: usize = 60;
 
 pub(super) struct Launcher {
     scratch: TempDir,
@@ -48,23 +52,28 @@ pub(super) struct Launcher {
 }
 
 impl Launcher {
+    pub(super) fn unconfined() -> Result<Self> {
+        Self::new(false, false)
+    }
+
+    /// `devices` says whether the sandbox, if there is one, lets the accelerators through.
     pub(super) fn new(sandboxed: bool, devices: bool) -> Result<Self> {
         let scratch =
             TempDir::with_prefix("faultbook-").context("cannot create a scratch folder")?;
-        let inherited = INHERITED
-            .into_iter()
-            .filter_map(|name| Some((name.to_owned(), std::env::var_os(name)?)));
-        let mut environment: BTreeMap<_, _> = inherited.collect();
-        environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.path().into())));
-        environment.extend(
-            [("LANG", "C.UTF-8"), ("NO_COLOR", "1"), ("PYTHONUNBUFFERED", "1")]
-                .map(|(k, v)| (k.into(), v.into())),
-        );
-        Ok(Self {
-            scratch,
-            environment,
-            sandbox: sandboxed.then(|| sandbox::Access { devices, paths: Vec::new() }),
-        })
+        let home = scratch.path().to_owned();
+        let sandbox = sandboxed.then(|| sandbox::Access { devices, paths: Vec::new() });
+        let mut launcher = Self { scratch, environment: BTreeMap::new(), sandbox };
+        for name in INHERITED {
+            if let Some(value) = std::env::var_os(name) {
+                launcher.set(name, value);
+            }
+        }
+        for (name, value) in FIXED {
+            launcher.set(name, value);
+        }
+        launcher.set("HOME", &home);
+        launcher.set("TMPDIR", &home);
+        Ok(launcher)
     }
 
     pub(super) fn set(&mut self, name: &str, value: impl Into<OsString>) {
@@ -119,7 +128,9 @@ impl Launcher {
     pub(super) fn missing(&self, needs: &Needs, strings: &Strings) -> Result<Vec<String>> {
         let mut missing = Vec::new();
         for (test, reason) in tests(needs, strings) {
-            missing.extend(self.ask(&test)?.is_none().then_some(reason));
+            if self.ask(&test)?.is_none() {
+                missing.push(reason);
+            }
         }
         Ok(missing)
     }
@@ -134,18 +145,19 @@ impl Launcher {
         let mut versions = Vec::new();
         for (name, query) in programs.chain(modules) {
             let answer = self.ask(&query)?.unwrap_or_default();
-            let patterns =
-                [regex!(r"(?i)(?:release|version) *:? +(\d[.\d].*)"), regex!(r"(\d+\.\d+[^\s)]*)")];
-            let version = patterns.iter().find_map(|pattern| pattern.captures(&answer));
-            versions.extend(
-                version.map(|found| Setting {
-                    name: name.clone(),
-                    value: shorten(found[1].trim(), 60),
-                }),
-            );
+            if let Some(value) = version_in(&answer) {
+                versions.push(Setting { name: name.clone(), value });
+            }
         }
         Ok(versions)
     }
+}
+
+/// What follows the word "version" or "release", or else the first number with a dot.
+fn version_in(answer: &str) -> Option<String> {
+    let labelled = regex!(r"(?i)(?:release|version) *:? +(\d[.\d].*)").captures(answer);
+    let found = labelled.or_else(|| regex!(r"(\d+\.\d+[^\s)]*)").captures(answer))?;
+    Some(shorten(found[1].trim(), MAX_VERSION_CHARS))
 }
 
 /// For each program and module, a shell test and what to say if it fails. Reading a record has

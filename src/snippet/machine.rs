@@ -36,7 +36,7 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub(crate) fn probe(catalog: &Catalog) -> Result<Self> {
-        let shell = Launcher::new(false, true)?;
+        let shell = Launcher::unconfined()?;
         let report = shell.ask(&format!("{PROBE}\nprobe"))?.unwrap_or_default();
         let mut versions = Vec::new();
         for (name, query) in VERSION_QUERIES {
@@ -53,7 +53,7 @@ impl Machine {
         }
         let report = shell_quote(&self.report);
         let test = format!("printf '%s\\n' {report} | {}", hardware::test(needs, catalog));
-        Ok(Launcher::new(false, false)?.ask(&test)?.is_some())
+        Ok(Launcher::unconfined()?.ask(&test)?.is_some())
     }
 }
 

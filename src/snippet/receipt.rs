@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Table, value};
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
 use super::{Run, Runner};
 use crate::log::redact::{OwnNames, Redactor, SECRET};
@@ -26,12 +26,10 @@ pub(crate) fn record(
     let new = receipt(snippet, run, runner);
     let current =
         snippet.receipts.iter().filter(|old| old.device != new.device && old.digest == new.digest);
+    let runs: ArrayOfTables = [&new].into_iter().chain(current).map(table).collect();
     let mut document = DocumentMut::new();
     document.decor_mut().set_prefix("# Written by `faultbook run --record`. Do not edit.\n");
-    document.insert(
-        "runs",
-        [&new].into_iter().chain(current).map(table).collect::<ArrayOfTables>().into(),
-    );
+    document.insert("runs", runs.into());
 
     let path = format!("incidents/{incident}/{}", receipt_file(&snippet.id));
     crate::save::replace_file(root, &path, document.to_string().as_bytes())
@@ -113,18 +111,26 @@ fn names_a_secret(name: &str) -> bool {
 }
 
 fn table(receipt: &Receipt) -> Table {
-    let inline = |settings: &[Setting]| {
-        value(settings.iter().map(|s| (s.name.as_str(), s.value.as_str())).collect::<InlineTable>())
-    };
     let mut table = Table::new();
     table["date"] = value(receipt.date.to_string());
     table["outcome"] = value(receipt.outcome.as_str());
-    table.extend(receipt.finding.map(|finding| ("finding", value(finding.as_str()))));
-    table.extend(receipt.exit.map(|exit| ("exit", value(i64::from(exit)))));
+    if let Some(finding) = receipt.finding {
+        table["finding"] = value(finding.as_str());
+    }
+    if let Some(exit) = receipt.exit {
+        table["exit"] = value(i64::from(exit));
+    }
     table["device"] = value(&receipt.device);
     table["versions"] = inline(&receipt.versions);
-    table.extend((!receipt.params.is_empty()).then(|| ("params", inline(&receipt.params))));
+    if !receipt.params.is_empty() {
+        table["params"] = inline(&receipt.params);
+    }
     table["digest"] = value(&receipt.digest);
     table["output"] = value(&receipt.output);
     table
+}
+
+fn inline(settings: &[Setting]) -> Item {
+    let pairs = settings.iter().map(|setting| (setting.name.as_str(), setting.value.as_str()));
+    value(pairs.collect::<InlineTable>())
 }

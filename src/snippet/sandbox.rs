@@ -7,6 +7,10 @@ use anyhow::{Result, bail};
 
 const SYSTEM: [&str; 10] =
     ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/sys", "/nix/store"];
+/// What a program in some `bin` needs from the folder above it.
+const TOOL_FOLDERS: [&str; 5] = ["bin", "lib", "lib64", "include", "share"];
+/// How the names of accelerators' files in `/dev` start.
+const ACCELERATORS: [&str; 7] = ["nvidia", "dri", "kfd", "dxg", "davinci", "devmm_svm", "hisi_hdc"];
 
 /// What a sandboxed snippet may reach besides the system's programs.
 pub(super) struct Access {
@@ -19,10 +23,8 @@ pub(super) struct Access {
 /// Fails unless a sandbox really starts: bubblewrap is often installed where namespaces are forbidden.
 pub(crate) fn ensure_available() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    match shell(scratch.path(), &Access { devices: false, paths: Vec::new() })
-        .args(["-c", ":"])
-        .output()
-    {
+    let mut command = shell(scratch.path(), &Access { devices: false, paths: Vec::new() });
+    match command.args(["-c", ":"]).output() {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => {
             bail!("--sandbox is unavailable: {}", String::from_utf8_lossy(&output.stderr).trim())
@@ -45,7 +47,9 @@ pub(super) fn shell(scratch: &Path, access: &Access) -> Command {
     let exposed_home = home.filter(|home| {
         SYSTEM.iter().any(|system| home.starts_with(system) && home != Path::new(system))
     });
-    command.args(exposed_home.iter().flat_map(|home| ["--tmpfs".as_ref(), home.as_os_str()]));
+    if let Some(home) = &exposed_home {
+        command.arg("--tmpfs").arg(home);
+    }
     for path in &access.paths {
         command.arg("--ro-bind").args([path, path]);
     }
@@ -67,29 +71,31 @@ pub(super) fn shell(scratch: &Path, access: &Access) -> Command {
 /// Each `bin` folder on the search path with its libraries, unless it is in the home folder.
 fn tool_folders(home: Option<&Path>) -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_private = |folder: &Path| {
-        let real = folder.canonicalize().unwrap_or_default();
-        real.starts_with("/home")
-            || home.is_some_and(|home| real.starts_with(home) && home.parent().is_some())
-    };
-    let is_system = |folder: &Path| SYSTEM.iter().any(|system| folder.starts_with(system));
-    let folders = std::env::split_paths(&path)
-        .filter(|f| f.is_absolute() && f.ends_with("bin") && !is_system(f) && !is_private(f));
+    let mut folders = Vec::new();
+    for bin in std::env::split_paths(&path) {
+        let is_system = SYSTEM.iter().any(|system| bin.starts_with(system));
+        if bin.is_absolute() && bin.ends_with("bin") && !is_system && !is_private(&bin, home) {
+            folders.extend(TOOL_FOLDERS.map(|name| bin.with_file_name(name)));
+        }
+    }
     folders
-        .flat_map(|bin| {
-            ["bin", "lib", "lib64", "include", "share"].map(|name| bin.with_file_name(name))
-        })
-        .collect()
 }
 
-fn accelerators() -> impl Iterator<Item = PathBuf> {
-    let is_accelerator = |name: &str| {
-        ["nvidia", "dri", "kfd", "dxg", "davinci", "devmm_svm", "hisi_hdc"]
-            .iter()
-            .any(|known| name.starts_with(known))
-    };
-    let entries = std::fs::read_dir("/dev").into_iter().flatten().flatten();
-    entries
-        .filter(move |entry| is_accelerator(&entry.file_name().to_string_lossy()))
-        .map(|entry| entry.path())
+fn is_private(folder: &Path, home: Option<&Path>) -> bool {
+    let real = folder.canonicalize().unwrap_or_default();
+    // In a container the home may be `/`, which does not make everything private.
+    real.starts_with("/home")
+        || home.is_some_and(|home| real.starts_with(home) && home.parent().is_some())
+}
+
+fn accelerators() -> Vec<PathBuf> {
+    let Ok(entries) = std::fs::read_dir("/dev") else { return Vec::new() };
+    let mut devices = Vec::new();
+    for entry in entries.flatten() {
+        let name = entry.file_name();
+        if ACCELERATORS.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+            devices.push(entry.path());
+        }
+    }
+    devices
 }

@@ -6,7 +6,7 @@ use super::judge::judge;
 use super::launch::{self, Launcher};
 use super::{Run, Runner};
 use crate::record::{Outcome, Snippet, Trial};
-use crate::text::shell_quote as quote;
+use crate::text::shell_quote;
 
 /// Exit statuses of the steps before the snippet, which no shell or signal gives.
 const SETUP_FAILED: u32 = 241;
@@ -48,13 +48,13 @@ pub(super) fn run(runner: &Runner, snippet: &Snippet, trial: &Trial) -> Result<R
 fn script(runner: &Runner, snippet: &Snippet, trial: &Trial) -> String {
     let mut lines = vec!["mkdir -p bin; PATH=$PWD/bin:$PATH".to_owned()];
     if let Some(setup) = &trial.setup {
-        let setup = quote(setup);
+        let setup = shell_quote(setup);
         lines.push(format!("sh -c {setup} >.setup 2>&1 || {{ cat .setup; exit {SETUP_FAILED}; }}"));
     }
     for (test, reason) in launch::tests(&snippet.needs, runner.strings) {
-        let reason = quote(&reason);
+        let reason = shell_quote(&reason);
         lines.push(format!("{test} >/dev/null 2>&1 || {{ echo {reason}; exit {LACKS_A_NEED}; }}"));
     }
-    lines.push(format!("exec sh -c {}", quote(&snippet.run)));
+    lines.push(format!("exec sh -c {}", shell_quote(&snippet.run)));
     lines.join("\n")
 }

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use crate::text::printable;
 
 const TAIL_BYTES: usize = 16 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
 /// Room for colour codes inside an expected text that arrives in two pieces.
 const COLOUR_BYTES: usize = 256;
 const POLL: Duration = Duration::from_millis(5);
@@ -100,7 +101,7 @@ pub(super) fn watch(
         Arc::new(Mutex::new(Output { tail: Vec::new(), unseen: expected.to_vec(), is_cut: false }));
     let shared = Arc::clone(&output);
     let reader = std::thread::spawn(move || {
-        let mut buffer = vec![0; 1 << 16];
+        let mut buffer = vec![0; CHUNK_BYTES];
         while let Ok(count @ 1..) = pipe.read(&mut buffer) {
             shared.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..count]);
         }
@@ -127,6 +128,7 @@ fn wait_for<T>(timeout: Duration, mut done: impl FnMut() -> Option<T>) -> Option
     }
 }
 
+/// `mark` is an entry of the environment that only the child and its descendants have.
 #[cfg(unix)]
 fn kill_all(child: &mut Child, mark: &[u8]) {
     use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -135,11 +137,11 @@ fn kill_all(child: &mut Child, mark: &[u8]) {
     // Programs such as `timeout` leave the group, but Linux shows whose home is the scratch folder.
     for process in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
         let pid = process.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
-        let is_ours = |_: &Pid| {
-            std::fs::read(process.path().join("environ"))
-                .is_ok_and(|all| all.split(|&b| b == 0).any(|variable| variable == mark))
-        };
-        let _ = pid.filter(is_ours).map(|pid| kill_process(pid, Signal::KILL));
+        let Some(pid) = pid else { continue };
+        let Ok(environment) = std::fs::read(process.path().join("environ")) else { continue };
+        if environment.split(|&byte| byte == 0).any(|variable| variable == mark) {
+            let _ = kill_process(pid, Signal::KILL);
+        }
     }
 }
 
