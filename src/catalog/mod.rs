@@ -15,6 +15,8 @@ use crate::text::{closest, fold, slug};
 /// Words that may precede a device's name without changing it.
 const BRANDS: [&str; 9] =
     ["nvidia", "geforce", "tesla", "amd", "radeon", "instinct", "intel", "huawei", "qualcomm"];
+/// No device has a longer name. The limit keeps a long run of brands from recursing deeply.
+const MAX_DEVICE_NAME_BYTES: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,11 +31,19 @@ impl Kind {
 
     /// The key in a record, the catalog's file, and the folder of the site.
     pub(crate) fn as_str(self) -> &'static str {
-        ["hardware", "kernels", "software"][self as usize]
+        match self {
+            Self::Hardware => "hardware",
+            Self::Kernels => "kernels",
+            Self::Software => "software",
+        }
     }
 
     pub(crate) fn names_in(self, facts: &Facts) -> &[String] {
-        [&facts.hardware, &facts.kernels, &facts.software][self as usize]
+        match self {
+            Self::Hardware => &facts.hardware,
+            Self::Kernels => &facts.kernels,
+            Self::Software => &facts.software,
+        }
     }
 }
 
@@ -167,11 +177,15 @@ impl Catalog {
 
     /// Looks a name up, ignoring case, separators and leading brand words.
     pub(crate) fn find(&self, kind: Kind, name: &str) -> Option<Topic> {
-        self.exact(kind, name).or_else(|| {
-            let (first, rest) = name.trim().split_once([' ', '-', '_'])?;
-            let is_brand = kind == Kind::Hardware && BRANDS.contains(&fold(first).as_str());
-            self.find(kind, Some(rest).filter(|rest| is_brand && rest.len() < 100)?)
-        })
+        if let Some(topic) = self.exact(kind, name) {
+            return Some(topic);
+        }
+        let (first, rest) = name.trim().split_once([' ', '-', '_'])?;
+        let is_brand = kind == Kind::Hardware && BRANDS.contains(&fold(first).as_str());
+        if !is_brand || rest.len() >= MAX_DEVICE_NAME_BYTES {
+            return None;
+        }
+        self.find(kind, rest)
     }
 
     pub(crate) fn suggest(&self, kind: Kind, name: &str) -> Option<&str> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Catalog, Entry, Kind};
+use super::{Catalog, Entry, Kind, Topic};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{Folder, Source, Value, read_toml};
 use crate::record::{Id, read_backend, read_web_address};
@@ -13,12 +13,24 @@ const BUILT_IN: [&str; 3] = [
     include_str!("../../site/catalog/software.toml"),
 ];
 
+/// A knowledge base's own file, kept so that a fault of one of its entries can be marked in it.
+struct OwnFile {
+    kind: Kind,
+    source: Source,
+    slugs: Vec<String>,
+}
+
+impl OwnFile {
+    fn defines(&self, entry: &Entry) -> bool {
+        self.kind == entry.kind && self.slugs.contains(&entry.slug)
+    }
+}
+
 impl Catalog {
     /// `bases` lead from the root to each knowledge base. A later one's entries replace earlier ones.
     pub(crate) fn read(root: &Path, bases: &[String], faults: &mut Vec<Diagnostic>) -> Self {
         let folders: Vec<_> = bases.iter().map(|base| open(root, base, faults)).collect();
         let mut entries = Vec::<Entry>::new();
-        // Each file, with the slugs that it gives entries to.
         let mut own_files = Vec::new();
         for kind in Kind::ALL {
             let file = file_of(kind);
@@ -28,28 +40,35 @@ impl Catalog {
                 let Some(mut source) = folder.text(&file, faults) else { continue };
                 let own = read_entries(kind, &mut source, faults);
                 let slugs: Vec<_> = own.iter().map(|entry| entry.slug.clone()).collect();
-                own_files.push((kind, source, slugs));
+                own_files.push(OwnFile { kind, source, slugs });
                 replace(&mut entries, own);
             }
         }
         let catalog = Self::from(entries);
         for topic in catalog.topics() {
-            let entry = &catalog[topic];
-            let mut files = own_files.iter().rev();
-            if let Some((_, source, _)) =
-                files.find(|(kind, _, slugs)| *kind == entry.kind && slugs.contains(&entry.slug))
-            {
-                catalog.check_entry(topic, source, faults);
+            if let Some(file) = own_files.iter().rfind(|file| file.defines(&catalog[topic])) {
+                catalog.check_entry(topic, &file.source, faults);
             }
         }
         catalog
     }
 
-    fn check_entry(&self, topic: super::Topic, source: &Source, faults: &mut Vec<Diagnostic>) {
+    /// The first of a topic's names that leads to another topic, and that topic.
+    fn taken_name(&self, topic: Topic) -> Option<(&str, Topic)> {
         let entry = &self[topic];
-        let taken =
-            |name| Some((name, self.exact(entry.kind, name).filter(|&other| other != topic)?));
-        if let Some((name, other)) = entry.names().find_map(taken) {
+        for name in entry.names() {
+            if let Some(owner) = self.exact(entry.kind, name)
+                && owner != topic
+            {
+                return Some((name, owner));
+            }
+        }
+        None
+    }
+
+    fn check_entry(&self, topic: Topic, source: &Source, faults: &mut Vec<Diagnostic>) {
+        let entry = &self[topic];
+        if let Some((name, other)) = self.taken_name(topic) {
             let message = format!("`{name}` already names `{}`", self[other].slug);
             let fault = source.fault_at_key(Code::Collision, &entry.slug, message);
             faults.push(fault.help("rename it, or use the other's key to replace that entry"));
@@ -107,8 +126,9 @@ fn read_entry(kind: Kind, value: Value) -> Option<Entry> {
     }
     value.table(|fields| {
         let name = fields.required("name", "\"RTX 3090\"").and_then(Value::line);
-        let [zh, parent, arch] =
-            ["zh", "parent", "arch"].map(|key| fields.optional(key).and_then(Value::line));
+        let zh = fields.optional("zh").and_then(Value::line);
+        let parent = fields.optional("parent").and_then(Value::line);
+        let arch = fields.optional("arch").and_then(Value::line);
         let backends = fields.optional("backends").map(|value| value.list(read_backend));
         let aliases = fields.list("aliases", Value::line);
         let markers = fields.list("markers", |marker| Some(marker.line()?.to_lowercase()));

@@ -98,6 +98,7 @@ impl Catalog {
                 touched[above.0] = true;
             }
         }
+        // One device outside the scope keeps everything above it from being whole.
         let mut is_whole = touched.clone();
         for topic in self.of_kind(Kind::Hardware).filter(|topic| !touched[topic.0]) {
             for above in self.lineage(topic) {

@@ -2,6 +2,7 @@
 //! cached index.
 
 mod connection;
+mod download;
 mod local;
 mod remote;
 mod reply;
@@ -75,27 +76,17 @@ impl Lookup {
             };
             filters.push(catalog.path(topic));
         }
-        let answer = diagnose(
-            &self.index,
-            question.log,
-            &Query {
-                filters: &filters,
-                limit: question.limit,
-                own_names: Some(&OwnNames::of_this_machine()),
-            },
-        )?;
+        let own_names = OwnNames::of_this_machine();
+        let query = Query { filters: &filters, limit: question.limit, own_names: Some(&own_names) };
+        let answer = diagnose(&self.index, question.log, &query)?;
         Reply::new(answer, question, &self.index)
     }
 
     /// The incident as Markdown, or else why there is none.
     pub(crate) fn show(&self, id: &str, lang: Lang) -> Result<Result<String, String>> {
         if let Some(incident) = self.index.incident(id)? {
-            return Ok(Ok(document(
-                &incident,
-                lang,
-                &self.index.header.config,
-                &Strings::built_in(lang),
-            )));
+            let config = &self.index.header.config;
+            return Ok(Ok(document(&incident, lang, config, &Strings::built_in(lang))));
         }
         let ids = self.index.ids()?;
         let starting = ids.iter().map(String::as_str).find(|known| known.starts_with(id));
