@@ -16,6 +16,9 @@ const MAX_LIFTED: usize = 3;
 const CHARS_PER_HAN: usize = 3;
 /// Of a caption that a note quotes.
 const QUOTED_CAPTION_CHARS: usize = 40;
+/// The labels of a fence that holds what a program printed, rather than source code.
+const OUTPUT_LABELS: [&str; 11] =
+    ["", "text", "log", "logs", "console", "shell", "txt", "plaintext", "plain", "output", "none"];
 
 impl Placed {
     /// Under the error heading everything is a log, except the captions between logs.
@@ -207,8 +210,7 @@ fn without_input(text: &str) -> String {
 }
 
 fn is_output(language: &str) -> bool {
-    let labels = regex!("^(|text|txt|plain(text)?|logs?|console|shell|output|none)$");
-    labels.is_match(&language.to_lowercase())
+    OUTPUT_LABELS.contains(&language.to_lowercase().as_str())
 }
 
 pub(super) fn reports_failure(text: &str) -> bool {
