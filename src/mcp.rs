@@ -21,7 +21,6 @@ use crate::lookup::{Lookup, Origin, Question};
 use crate::record::Lang;
 use crate::text::regex;
 
-const HITS: usize = 5;
 /// Of the pipe between `forward_requests` and rmcp. A longer request passes in pieces.
 const PIPE_BYTES: usize = 64 << 10;
 const INSTRUCTIONS: &str = "Known failures of LLM inference. Call `search` with the whole raw log, then `show` for \
@@ -107,7 +106,7 @@ impl Server {
         let has_filter = filters.iter().flatten().any(|name| !name.is_empty());
         ensure!(has_filter || has_query || file.is_some(), "the query is empty");
         let lang = arguments.lang.unwrap_or(self.lang);
-        let reply = lookup.search(&Question { log: &log, filters, lang, limit: HITS })?;
+        let reply = lookup.search(&Question { filters, ..Question::new(&log, lang) })?;
         let content = serde_json::to_value(reply.for_an_agent())?;
         Ok(with_notices(CallToolResult::structured(content), &lookup))
     }

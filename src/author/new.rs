@@ -13,9 +13,6 @@ use crate::log::{Analysis, Line, phrase};
 use crate::lookup::{Lookup, Origin, Question};
 use crate::record::{ErrorSample, Facts, Genre, Id, Incident, Lang};
 
-/// Enough to name every incident of an ambiguous verdict.
-const HITS: usize = 5;
-
 pub(crate) fn new(root: &Path, id: &Id, kind: Genre, log: Option<&Analysis>) -> Result<Written> {
     let lookup = Lookup::open(&Origin::Local(root.into()))?;
     let mut facts = Facts { kind, ..draft::blank_facts() };
@@ -145,8 +142,7 @@ fn weakness(id: &Id, facts: &Facts, log: &Analysis, index: &Index) -> Option<Str
 }
 
 fn known_already(lookup: &Lookup, log: &Analysis, kind: Genre) -> Result<Option<String>> {
-    let question = Question { log, filters: Default::default(), lang: Lang::En, limit: HITS };
-    let reply = lookup.search(&question)?;
+    let reply = lookup.search(&Question::new(log, Lang::En))?;
     let fitting = reply.hits.iter().filter(|hit| hit.fits);
     let fitting: Vec<_> = fitting.map(|hit| format!("`{}` ({})", hit.id, hit.title)).collect();
     let fitting = fitting.join(" and ");

@@ -17,7 +17,6 @@ use crate::lookup::Question;
 /// The statuses that shells give to a command that they cannot start.
 const NOT_FOUND: i32 = 127;
 const NOT_STARTED: i32 = 126;
-const HITS: usize = 5;
 
 /// Never returns once the command has run, since the process must end as the command did.
 pub(super) fn exec(root: Option<&Path>, options: &Exec) -> Answered {
@@ -55,7 +54,7 @@ fn diagnose(root: Option<&Path>, options: &Exec, program: &OsStr, ended: &Ended)
         terminal::message(strings.get("exec", "silent"));
         return Ok(());
     }
-    let question = Question { log: &ended.log, filters: Default::default(), lang, limit: HITS };
+    let question = Question::new(&ended.log, lang);
     let reply = ask::open(root, &options.reading)?.search(&question)?;
     terminal::message(&format!("\n{}", ask::layout(options.format, &reply, &question)?));
     Ok(())

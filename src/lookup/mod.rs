@@ -24,6 +24,9 @@ use crate::record::Lang;
 use crate::render::document;
 use crate::text::{closest, did_you_mean};
 
+/// Where the user sets no limit. It is enough to name every incident of an ambiguous verdict.
+const USUAL_HITS: usize = 5;
+
 #[derive(Debug, Clone)]
 pub(crate) enum Origin {
     /// A knowledge base's root.
@@ -46,6 +49,13 @@ pub(crate) struct Question<'a> {
     pub(crate) filters: [Option<String>; 3],
     pub(crate) lang: Lang,
     pub(crate) limit: usize,
+}
+
+impl<'a> Question<'a> {
+    /// With no filters, and the usual limit.
+    pub(crate) fn new(log: &'a Analysis, lang: Lang) -> Self {
+        Self { log, filters: Default::default(), lang, limit: USUAL_HITS }
+    }
 }
 
 impl Lookup {
