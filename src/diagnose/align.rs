@@ -1,7 +1,8 @@
 //! How much of one line of a record is in the log, in order.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::card::WeightedLine;
 use super::weights::WEIGHTS;
@@ -42,10 +43,14 @@ pub(super) struct Fit {
     pub(super) lines: Vec<usize>,
 }
 
+/// Stands for one of the log's distinct words, and is far quicker to compare.
+type WordId = usize;
+
 /// A word of the log, with the position of its line.
 #[derive(Clone, Copy)]
 struct Logged<'a> {
     word: &'a str,
+    id: WordId,
     line: usize,
 }
 
@@ -56,47 +61,115 @@ struct Pair {
     logged: usize,
 }
 
+/// A word of the record that the log has somewhere.
+struct Sought {
+    /// Among the record's words.
+    position: usize,
+    id: Option<WordId>,
+    /// Of the same word without its first letter, which a copy may have missed.
+    beheaded: Option<WordId>,
+    /// What pairing it gains.
+    gain: i32,
+}
+
+impl Sought {
+    fn is(&self, logged: &Logged) -> bool {
+        self.id == Some(logged.id) || self.beheaded == Some(logged.id)
+    }
+}
+
 /// A log with its lines indexed by word.
 pub(super) struct Aligner<'a> {
     lines: &'a [Line],
-    lines_with: HashMap<&'a str, Vec<usize>>,
+    ids: FxHashMap<&'a str, WordId>,
+    /// By word, the positions of the lines that have it.
+    lines_with: Vec<Vec<usize>>,
+    /// By line, as many of its words as are aligned.
+    words_in: Vec<Vec<Logged<'a>>>,
 }
 
 impl<'a> Aligner<'a> {
     pub(super) fn new(lines: &'a [Line]) -> Self {
-        let mut lines_with = HashMap::<_, Vec<_>>::new();
+        let mut ids = FxHashMap::default();
+        let mut lines_with = Vec::<Vec<usize>>::new();
+        let mut words_in = Vec::new();
         for (at, line) in lines.iter().enumerate() {
+            let mut logged = Vec::with_capacity(line.words.len());
             for word in &line.words {
-                let having = lines_with.entry(word.as_str()).or_default();
-                if having.last() != Some(&at) {
-                    having.push(at);
+                let id = *ids.entry(word.as_str()).or_insert(lines_with.len());
+                if id == lines_with.len() {
+                    lines_with.push(Vec::new());
                 }
+                if lines_with[id].last() != Some(&at) {
+                    lines_with[id].push(at);
+                }
+                logged.push(Logged { word, id, line: at });
             }
+            logged.truncate(MAX_WINDOW_WORDS);
+            words_in.push(logged);
         }
-        Self { lines, lines_with }
+        Self { lines, ids, lines_with, words_in }
     }
 
     /// The best fit among the log's lines at the positions `within`.
     pub(super) fn best_fit(&self, line: &WeightedLine, within: Range<usize>) -> Fit {
-        let mut shared = vec![0; self.lines.len()];
-        for (word, weight) in line.words.iter().zip(&line.weights) {
-            for &at in self.lines_with.get(word.as_str()).into_iter().flatten() {
-                shared[at] += weight;
-            }
-        }
-        let total = line.total();
-        let mut anchors: Vec<_> = within.filter(|&at| shared[at] * ANCHOR_SHARE >= total).collect();
-        anchors.order_by(|&at| -shared[at]);
-
+        let sought = self.sought(line);
         let mut best = Fit::default();
-        for anchor in anchors.into_iter().take(ANCHORS) {
+        for anchor in self.anchors(line, &sought, within) {
             let window = self.window(anchor);
-            let fit = Alignment { line, window: &window, pairs: pairs(line, &window) }.fit();
-            if fit.matched > best.matched {
-                best = fit;
+            let pairs = pairs(&sought, &window);
+            let matched: i32 = pairs.iter().map(|pair| line.weights[pair.recorded]).sum();
+            if matched > best.matched {
+                best = Alignment { line, window: &window, pairs }.fit();
             }
         }
         best
+    }
+
+    fn sought(&self, line: &WeightedLine) -> Vec<Sought> {
+        let mut all = Vec::new();
+        for (position, word) in line.words.iter().enumerate() {
+            let id = self.ids.get(word.as_str()).copied();
+            let mut beheaded = None;
+            if position == 0 && word.len() >= MIN_BEHEADED_BYTES && !is_number(word) {
+                beheaded = word.get(1..).and_then(|rest| self.ids.get(rest).copied());
+            }
+            if id.is_some() || beheaded.is_some() {
+                all.push(Sought {
+                    position,
+                    id,
+                    beheaded,
+                    gain: SCALE * line.weights[position] + 1,
+                });
+            }
+        }
+        all
+    }
+
+    /// The lines with most weight in common, the best first, and of equals the earliest.
+    fn anchors(&self, line: &WeightedLine, sought: &[Sought], within: Range<usize>) -> Vec<usize> {
+        let mut shared = vec![0; self.lines.len()];
+        for word in sought {
+            let Some(id) = word.id else { continue };
+            let weight = line.weights[word.position];
+            for &at in &self.lines_with[id] {
+                shared[at] += weight;
+            }
+        }
+        // In a long log hundreds of lines qualify, so only the best so far are kept in order.
+        let mut anchors = Vec::new();
+        let mut least = (line.total() + ANCHOR_SHARE - 1) / ANCHOR_SHARE;
+        for at in within {
+            if shared[at] < least {
+                continue;
+            }
+            anchors.insert(anchors.partition_point(|&other| shared[other] >= shared[at]), at);
+            anchors.truncate(ANCHORS);
+            if anchors.len() == ANCHORS {
+                least = shared[anchors[ANCHORS - 1]] + 1;
+            }
+        }
+        anchors
     }
 
     /// The words around a line, since messages get wrapped.
@@ -105,37 +178,26 @@ impl<'a> Aligner<'a> {
         let mut window = Vec::new();
         for at in anchor.saturating_sub(WRAPPED_LINES)..end {
             if self.lines[at].order.abs_diff(self.lines[anchor].order) <= WRAPPED_LINES {
-                let words = self.lines[at].words.iter().take(MAX_WINDOW_WORDS);
-                window.extend(words.map(|word| Logged { word, line: at }));
+                window.extend_from_slice(&self.words_in[at]);
             }
         }
         window
     }
 }
 
-/// What pairing two words gains, if they are the same. A copy may have missed a line's first letter.
-fn gain(line: &WeightedLine, at: usize, logged: &str) -> Option<i32> {
-    let recorded = line.words[at].as_str();
-    let is_beheaded = at == 0
-        && recorded.len() >= MIN_BEHEADED_BYTES
-        && recorded.get(1..) == Some(logged)
-        && !is_number(recorded);
-    (recorded == logged || is_beheaded).then(|| SCALE * line.weights[at] + 1)
-}
-
 /// The heaviest common subsequence, with a cost for each word of the log that it steps over.
-fn pairs(line: &WeightedLine, window: &[Logged]) -> Vec<Pair> {
-    // One row for each recorded word and one column for each logged word, after a first of zeros.
+fn pairs(sought: &[Sought], window: &[Logged]) -> Vec<Pair> {
+    let gap = SCALE * WEIGHTS.line.gap;
+    // One row for each sought word and one column for each logged word, after a first of zeros.
     let width = window.len() + 1;
-    let mut score = vec![0; (line.words.len() + 1) * width];
+    let mut score = vec![0; (sought.len() + 1) * width];
     let mut best = 0;
-    for recorded in 0..line.words.len() {
-        for (logged, Logged { word, .. }) in window.iter().enumerate() {
-            let here = (recorded + 1) * width + logged + 1;
-            let paired =
-                gain(line, recorded, word).map_or(0, |gain| score[here - width - 1] + gain);
+    for (row, word) in sought.iter().enumerate() {
+        for (column, logged) in window.iter().enumerate() {
+            let here = (row + 1) * width + column + 1;
+            let paired = if word.is(logged) { score[here - width - 1] + word.gain } else { 0 };
             let without_recorded = score[here - width];
-            let without_logged = score[here - 1] - SCALE * WEIGHTS.line.gap;
+            let without_logged = score[here - 1] - gap;
             score[here] = paired.max(without_recorded).max(without_logged);
             if score[here] > score[best] {
                 best = here;
@@ -145,10 +207,10 @@ fn pairs(line: &WeightedLine, window: &[Logged]) -> Vec<Pair> {
     let mut pairs = Vec::new();
     let mut here = best;
     while score[here] > 0 {
-        let pair = Pair { recorded: here / width - 1, logged: here % width - 1 };
-        let gain = gain(line, pair.recorded, window[pair.logged].word);
-        if gain.is_some_and(|gain| score[here] == score[here - width - 1] + gain) {
-            pairs.push(pair);
+        let word = &sought[here / width - 1];
+        let logged = here % width - 1;
+        if word.is(&window[logged]) && score[here] == score[here - width - 1] + word.gain {
+            pairs.push(Pair { recorded: word.position, logged });
             here -= width + 1;
         } else if score[here] == score[here - width] {
             here -= width;
@@ -167,10 +229,8 @@ struct Alignment<'a> {
 }
 
 impl Alignment<'_> {
+    /// There must be a pair.
     fn fit(&self) -> Fit {
-        if self.pairs.is_empty() {
-            return Fit::default();
-        }
         let weighty = self.pairs.iter().filter(|pair| self.line.weights[pair.recorded] > 0);
         let mut lines: Vec<_> = weighty.map(|pair| self.window[pair.logged].line).collect();
         lines.dedup();
@@ -252,12 +312,15 @@ impl Alignment<'_> {
     /// A label may differ freely. A word that the same lines have in another place was moved, and
     /// one whose sibling they have was not contradicted.
     fn is_missed(&self, recorded: usize, lines: &[usize]) -> bool {
+        if self.line.weights[recorded] <= WEIGHTS.word.label {
+            return false;
+        }
         let is_moved = self.window.iter().enumerate().any(|(at, logged)| {
-            is_same_or_sibling(&self.line.words[recorded], logged.word)
-                && lines.contains(&logged.line)
+            lines.contains(&logged.line)
+                && is_same_or_sibling(&self.line.words[recorded], logged.word)
                 && self.pairs.iter().all(|pair| pair.logged != at)
         });
-        self.line.weights[recorded] > WEIGHTS.word.label && !is_moved
+        !is_moved
     }
 
     /// Whether a code is missing, and the same lines have another number after the word before it.

@@ -67,7 +67,7 @@ impl Tracker {
 
 /// The program that the failure names, or else the log; of equals, the first in the catalog.
 fn failing_program<'a>(scene: &Scene<'a>) -> Option<&'a Name> {
-    let in_log = scene.setting.names.programs(&scene.setting.haystack);
+    let in_log = &scene.setting.writers;
     let mut program = *in_log.iter().min_by_key(|program| {
         let is_in_failure = scene.programs.iter().any(|path| path == program.path());
         (program.tracker.is_none(), !is_in_failure)

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 use super::pattern::possible_key_words;
 use super::scene::Scene;
@@ -106,7 +107,7 @@ impl Retrieval {
 
     fn rank(&self, groups: &[Group], filters: &[String], count: usize) -> Vec<Posting> {
         let mut counted = HashSet::new();
-        let mut scores = HashMap::<Position, i32>::new();
+        let mut scores = FxHashMap::<Position, i32>::default();
         for group in groups {
             for term in group.terms.iter().filter(|term| counted.insert(*term)) {
                 for posting in &self.postings[term] {

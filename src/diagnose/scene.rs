@@ -19,27 +19,31 @@ pub(super) struct Setting<'a> {
     pub(super) aligner: Aligner<'a>,
     pub(super) haystack: String,
     pub(super) devices: Vec<Device>,
-    /// The catalog paths of the programs that wrote it, and of those they are built on.
+    /// The programs that wrote it.
+    pub(super) writers: Vec<&'a Name>,
+    /// The catalog paths of those, and of the programs they are built on.
     pub(super) programs: Vec<String>,
 }
 
 impl<'a> Setting<'a> {
     pub(super) fn new(log: &'a Analysis, names: &'a Names) -> Self {
         let haystack = log.haystack();
+        let writers = names.programs(&haystack);
         Self {
             log,
             names,
             aligner: Aligner::new(&log.lines),
             devices: log.devices(names),
-            programs: program_paths(names, &haystack),
+            programs: program_paths(&writers),
+            writers,
             haystack,
         }
     }
 }
 
-fn program_paths(names: &Names, text: &str) -> Vec<String> {
+fn program_paths(programs: &[&Name]) -> Vec<String> {
     let mut paths = Vec::new();
-    for program in names.programs(text) {
+    for program in programs {
         paths.push(program.path().to_owned());
         paths.extend_from_slice(&program.built_on);
     }
@@ -87,7 +91,7 @@ impl<'a> Scene<'a> {
             lines,
             messages: messages(log, event),
             kernels: setting.names.kernels(witnesses),
-            programs: program_paths(setting.names, &testimony),
+            programs: program_paths(&setting.names.programs(&testimony)),
             backends: backends(&testimony),
         }
     }

@@ -92,7 +92,14 @@ impl Analysis {
 /// The form in which a phrase is compared: lower case, single spaces, one kind of quotation mark.
 pub(crate) fn phrase(text: &str) -> String {
     let narrow = terms::narrowed(text).replace(['"', '`'], "'");
-    narrow.split_ascii_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase()
+    let mut phrase = String::with_capacity(narrow.len() + 1);
+    for word in narrow.split_ascii_whitespace() {
+        phrase += word;
+        phrase.push(' ');
+    }
+    phrase.pop();
+    phrase.make_ascii_lowercase();
+    phrase
 }
 
 /// Takes a log line by line, holding only its opening and the lines that `select` keeps.

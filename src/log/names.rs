@@ -1,7 +1,6 @@
 //! The catalog entries that a text names: hardware, kernels and programs.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Line;
@@ -53,12 +52,12 @@ pub(crate) struct Names {
 #[serde(from = "Vec<Name>", into = "Vec<Name>")]
 pub(crate) struct NameList {
     names: Vec<Name>,
-    by_key: HashMap<String, usize>,
+    by_key: FxHashMap<String, usize>,
 }
 
 impl From<Vec<Name>> for NameList {
     fn from(names: Vec<Name>) -> Self {
-        let mut by_key = HashMap::new();
+        let mut by_key = FxHashMap::default();
         for (at, name) in names.iter().enumerate() {
             by_key.extend(name.keys.iter().map(|key| (key.clone(), at)));
         }
@@ -92,16 +91,24 @@ impl NameList {
 
     /// The names in `text` from left to right, except those inside a longer one.
     pub(super) fn scan(&self, text: &str) -> Vec<Mention<'_>> {
-        let pieces: Vec<_> =
-            pieces(text).into_iter().map(|(_, piece)| piece.to_ascii_lowercase()).collect();
+        // The key of any run of pieces is a slice of this, from one bound to another.
+        let mut joined = String::new();
+        let mut bounds = vec![0];
+        let pieces = pieces(text);
+        for (_, piece) in &pieces {
+            joined += piece;
+            bounds.push(joined.len());
+        }
+        joined.make_ascii_lowercase();
+
         let mut found = Vec::new();
         let mut covered = 0;
         for start in 0..pieces.len() {
             let ends = covered.max(start) + 1..=pieces.len().min(start + MAX_NAME_PIECES);
             for end in ends.rev() {
-                let key = pieces[start..end].concat();
-                if let Some(name) = self.get(&key) {
-                    found.push(Mention { name, key, start });
+                let key = &joined[bounds[start]..bounds[end]];
+                if let Some(name) = self.get(key) {
+                    found.push(Mention { name, key: key.into(), start });
                     covered = end;
                     break;
                 }
