@@ -44,12 +44,12 @@ export function measureRebuild({ tools, report }, corpus, site, cold) {
   const start = Date.now();
   const cost = afterAnEdit(corpus, [tools.faultbook.command, "--root", corpus.kb, "build", "--out", site]);
   const touched = filesOf(site).filter((file) => file.mtimeMs >= start);
-  const pages = touched.filter((file) => !file.path.startsWith("search/"));
+  const index = touched.filter((file) => file.path.startsWith("search/"));
   report.add(
     "Build after editing one record",
     corpus.size,
     `${timeAndMemory(cost)}; ${ratio(cost.seconds, cold.seconds)} a cold one; ` +
-      `${pages.length} files outside search/ got a new time`,
+      `${grouped(touched.length)} files got a new time, ${grouped(index.length)} of them in search/`,
   );
 }
 

@@ -91,8 +91,8 @@ class EngineWorker {
 class Engine {
   /** @type {EngineWorker | null} */
   #worker = null;
-  /** The address of the index's files, known once the manifest is here. */
-  #folder = "";
+  /** The address of the index's files. */
+  #folder;
   /** Ends the address of each index file, so that a retry does not wait for a stalled request. */
   #query;
   /** @type {Map<string, Promise<void>>} */
@@ -111,15 +111,15 @@ class Engine {
    */
   constructor(settings, { bypassCache }) {
     this.#query = bypassCache ? `?${Date.now()}` : "";
-    this.#started = this.#start(settings);
+    this.#folder = `${settings.root}search`;
+    this.#started = this.#start(settings.lang);
     // A failure is reported by the search that needs the engine.
     this.#started.catch(() => {});
   }
 
-  /** @param {Settings} settings */
-  async #start({ root, lang }) {
-    const [manifest] = await Promise.all([loadData(`${root}search/manifest.js${this.#query}`), this.#startWorker()]);
-    this.#folder = `${root}search/${manifest.folder}`;
+  /** @param {string} lang */
+  async #start(lang) {
+    const [manifest] = await Promise.all([loadData(`${this.#folder}/manifest.js${this.#query}`), this.#startWorker()]);
     await this.#perform({ request: { open: { manifest, lang } } });
   }
 

@@ -12,6 +12,10 @@ use crate::diagnose::{Card, Lexicon, Position, Posting, Source};
 
 #[derive(Deserialize)]
 pub(super) struct Manifest {
+    /// How many shards, or records, share a folder.
+    folder_size: usize,
+    shard_folders: Vec<String>,
+    record_folders: Vec<String>,
     /// Where each shard's range of terms begins, separated by spaces. The first is empty.
     starts: String,
     lexicon: Lexicon,
@@ -62,7 +66,7 @@ impl std::error::Error for Missing {}
 
 pub(super) struct IndexFiles {
     lang: String,
-    lexicon: Lexicon,
+    manifest: Manifest,
     starts: Vec<String>,
     /// The rows of each shard that is here, by its number.
     shards: BTreeMap<usize, String>,
@@ -74,16 +78,16 @@ impl IndexFiles {
     pub(super) fn new(manifest: Manifest, lang: String) -> Self {
         Self {
             lang,
-            lexicon: manifest.lexicon,
             starts: manifest.starts.split(' ').map(String::from).collect(),
+            manifest,
             shards: BTreeMap::new(),
             entries: BTreeMap::new(),
         }
     }
 
-    /// A shard's name is its number, and a record's is `<lang>/<position>`.
+    /// A shard's name is `<folder>/<number>`, and a record's is `<folder>/<lang>/<position>`.
     pub(super) fn add(&mut self, name: &str, json: &str) -> Result<()> {
-        if let Ok(number) = name.parse() {
+        if let Some(Ok(number)) = name.split_once('/').map(|(_, within)| within.parse()) {
             self.shards.insert(number, serde_json::from_slice(json.as_bytes())?);
         } else {
             self.entries.insert(name.to_owned(), serde_json::from_slice(json.as_bytes())?);
@@ -95,7 +99,9 @@ impl IndexFiles {
         let mut found = Vec::new();
         let mut missing = Vec::new();
         for record in records {
-            let name = format!("{}/{}", self.lang, record.0);
+            let folder =
+                &self.manifest.record_folders[record.0 as usize / self.manifest.folder_size];
+            let name = format!("{folder}/{}/{}", self.lang, record.0);
             match self.entries.get(&name) {
                 Some(entry) => found.push(entry),
                 None => missing.push(name),
@@ -122,7 +128,12 @@ impl IndexFiles {
         if absent.is_empty() {
             return Ok(());
         }
-        Err(Missing(absent.iter().map(usize::to_string).collect()).into())
+        let mut names = Vec::new();
+        for shard in absent {
+            let folder = &self.manifest.shard_folders[shard / self.manifest.folder_size];
+            names.push(format!("{folder}/{shard}"));
+        }
+        Err(Missing(names).into())
     }
 
     /// Each term of a shard that is here, with the numbers that follow it.
@@ -133,7 +144,7 @@ impl IndexFiles {
 
 impl Source for IndexFiles {
     fn lexicon(&self) -> &Lexicon {
-        &self.lexicon
+        &self.manifest.lexicon
     }
 
     fn postings(&self, terms: &[&str]) -> Result<Vec<Vec<Posting>>> {

@@ -3,15 +3,13 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Result;
-
 use super::Answered;
 use super::args::Build;
 use super::faults::{census, report_in_passing, tally};
 use super::terminal::{self, GOOD, paint};
 use crate::check::{self, Checker};
-use crate::diagnostic::{self, Diagnostic, has_errors};
-use crate::site::{ContentFault, Destination, Options, Site};
+use crate::diagnostic::{self, has_errors};
+use crate::site::{ContentFault, Destination, Options};
 
 pub(super) fn build(root: &Path, build: Build) -> Answered {
     let start = Instant::now();
@@ -23,12 +21,15 @@ pub(super) fn build(root: &Path, build: Build) -> Answered {
     let mut faults = Vec::new();
     let site = Checker::new(root, build.drafts).site(&options, &mut faults);
     if let Some(site) = &site {
-        if has_errors(&faults) {
-            faults.extend(check::searching(site)?);
-        } else {
+        // The last checks need the index, which is built while the pages are written. They may
+        // still discard what was staged.
+        if !has_errors(&faults) {
             terminal::count_on(&bar, "writing", site.paths().count());
-            faults.extend(stage(site, &destination, &|| bar.inc(1))?);
+            if let Err(error) = destination.stage().write(site, &|| bar.inc(1)) {
+                faults.push(*error.downcast::<ContentFault>()?.0);
+            }
         }
+        faults.extend(check::slow_checks(site)?);
     }
     drop(bar);
     diagnostic::sort(&mut faults);
@@ -51,30 +52,4 @@ pub(super) fn build(root: &Path, build: Build) -> Answered {
     // Freeing a large site piece by piece takes longer than leaving it to the system.
     std::mem::forget(site);
     Ok(true)
-}
-
-/// Indexing keeps one core busy, so pages are written beside it; the last checks may still discard them.
-fn stage(
-    site: &Site,
-    destination: &Destination,
-    advance: &(dyn Fn() + Sync),
-) -> Result<Vec<Diagnostic>> {
-    // In the pages' own pool, the index's jobs would wait until every page was written.
-    let pool = rayon::ThreadPoolBuilder::new().build()?;
-    let stage = destination.stage();
-    let (pages, search) = std::thread::scope(|scope| {
-        let search = scope.spawn(|| {
-            pool.install(|| {
-                site.index_through_cache()?;
-                stage.search(site)?;
-                check::searching(site)
-            })
-        });
-        (stage.pages(site, advance), search.join())
-    });
-    let mut faults = search.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    if let Err(error) = pages {
-        faults.push(*error.downcast::<ContentFault>()?.0);
-    }
-    Ok(faults)
 }

@@ -1,7 +1,7 @@
 //! The index as files for a static host, which `browser/files.rs` reads.
 //!
-//! `manifest.js` holds the lexicon and the first term of each shard. It names a folder,
-//! hashed from its content, of shards (`<n>.js`) and incidents (`<lang>/<position>.js`).
+//! `manifest.js` holds the lexicon and the first term of each shard. It names the folders of
+//! shards (`<n>.js`) and of records (`<lang>/<position>.js`), each hashed from its content.
 //! Each file is a classic script, because a page opened by `file://` can load nothing else.
 
 use anyhow::Result;
@@ -24,34 +24,41 @@ const HAN_SHARD_BYTES_A_RECORD: usize = 5;
 /// Below this, one request for everything is cheaper than several.
 const SINGLE_SHARD_BYTES: usize = 100_000;
 const EXCERPT_SOURCE_CHARS: usize = 4_000;
+/// The shards or records in one folder. An edit renames only the folders that it changes, so a
+/// deploy need not upload the others, and the manifest still lists few.
+const FOLDER_SIZE: usize = 100;
 
-/// Takes a file's path within the hashed folder, and its content. A large site's files would not
-/// fit in memory together, so each is handed over as it is made, before the folder has its name.
+/// Takes a file's path below `search/`, and its content. A large site's files would not fit in
+/// memory together, so they are handed over a folder at a time.
 pub(crate) type Sink<'a> = &'a (dyn Fn(&str, Vec<u8>) -> Result<()> + Sync);
 
-pub(crate) struct Manifest {
-    pub(crate) folder: String,
-    /// The content of `manifest.js`.
-    pub(crate) script: Vec<u8>,
-}
-
-pub(crate) fn export(index: &Index, collection: &Collection, sink: Sink) -> Result<Manifest> {
-    let (shards, incidents) =
-        rayon::join(|| shards(index, sink), || incidents(index, collection, sink));
-    let Shards { starts, digests, .. } = shards?;
-    let folder = digest(incidents?.iter().chain(&digests));
+pub(crate) fn export(index: &Index, collection: &Collection, sink: Sink) -> Result<()> {
+    let (shards, record_folders) =
+        rayon::join(|| shards(index, sink), || records(index, collection, sink));
+    let Shards { starts, folders, .. } = shards?;
     let manifest = json!({
-        "folder": folder,
+        "folder_size": FOLDER_SIZE,
+        "shard_folders": folders,
+        "record_folders": record_folders?,
         "starts": starts.join(" "),
         "lexicon": index.lexicon,
     });
-    Ok(Manifest { folder, script: script(&manifest.to_string()) })
+    sink("manifest.js", script(&manifest.to_string()))
 }
 
-/// Returns the file's digest.
-fn hand_over(sink: Sink, name: &str, json: &str) -> Result<String> {
-    sink(&format!("{name}.js"), script(json))?;
-    Ok(digest([json]))
+struct File {
+    /// Within its folder, and without `.js`.
+    name: String,
+    json: String,
+}
+
+/// Returns the name of the folder that the files were put in.
+fn hand_over(sink: Sink, files: &[File]) -> Result<String> {
+    let folder = digest(files.iter().flat_map(|file| [&file.name, &file.json]));
+    for File { name, json } in files {
+        sink(&format!("{folder}/{name}.js"), script(json))?;
+    }
+    Ok(folder)
 }
 
 fn script(json: &str) -> Vec<u8> {
@@ -63,7 +70,7 @@ struct Shards {
     /// For each shard, the shortest text that sorts after every earlier shard's terms.
     starts: Vec<String>,
     /// Of those that were handed over.
-    digests: Vec<String>,
+    folders: Vec<String>,
     /// The rows of the others: `term gap score gap score …;` for each term. A gap is the distance
     /// from the last position.
     held: Vec<String>,
@@ -71,15 +78,16 @@ struct Shards {
 
 impl Shards {
     fn is_small(&self) -> bool {
-        self.digests.is_empty()
+        self.folders.is_empty()
             && self.held.iter().map(String::len).sum::<usize>() <= SINGLE_SHARD_BYTES
     }
 
     fn hand_over(&mut self, sink: Sink) -> Result<()> {
-        for rows in self.held.drain(..) {
-            let number = self.digests.len().to_string();
-            self.digests.push(hand_over(sink, &number, &serde_json::to_string(&rows)?)?);
+        let mut files = Vec::new();
+        for (rows, number) in self.held.drain(..).zip(self.folders.len() * FOLDER_SIZE..) {
+            files.push(File { name: number.to_string(), json: serde_json::to_string(&rows)? });
         }
+        self.folders.push(hand_over(sink, &files)?);
         Ok(())
     }
 }
@@ -94,7 +102,7 @@ fn shards(index: &Index, sink: Sink) -> Result<Shards> {
             let shared = term.chars().zip(previous.chars()).take_while(|(a, b)| a == b).count();
             shards.starts.push(head(term, shared + 1).into());
             shards.held.push(std::mem::take(&mut rows));
-            if !shards.is_small() {
+            if shards.held.len() == FOLDER_SIZE {
                 shards.hand_over(sink)?;
             }
         }
@@ -124,20 +132,22 @@ fn add_row(rows: &mut String, term: &str, postings: &[Posting]) {
     rows.push(';');
 }
 
-/// Returns the digests of their files.
-fn incidents(index: &Index, collection: &Collection, sink: Sink) -> Result<Vec<String>> {
-    let all = collection.incidents.par_iter().enumerate().map(|(position, incident)| {
-        let card = serde_json::to_string(&index.card(Position(position as u32))?)?;
-        let mut digests = Vec::new();
-        for &lang in &collection.config.languages {
-            let listing = listing(incident, collection, lang);
-            let entry =
-                format!("{{\"card\":{card},\"listing\":{}}}", serde_json::to_string(&listing)?);
-            digests.push(hand_over(sink, &format!("{lang}/{position}"), &entry)?);
-        }
-        Ok(digests)
-    });
-    Ok(all.collect::<Result<Vec<_>>>()?.concat())
+/// Returns their folders.
+fn records(index: &Index, collection: &Collection, sink: Sink) -> Result<Vec<String>> {
+    let folders =
+        collection.incidents.par_chunks(FOLDER_SIZE).enumerate().map(|(at, incidents)| {
+            let mut files = Vec::new();
+            for (incident, position) in incidents.iter().zip(at * FOLDER_SIZE..) {
+                let card = serde_json::to_string(&index.card(Position(position as u32))?)?;
+                for &lang in &collection.config.languages {
+                    let listing = serde_json::to_string(&listing(incident, collection, lang))?;
+                    let json = format!("{{\"card\":{card},\"listing\":{listing}}}");
+                    files.push(File { name: format!("{lang}/{position}"), json });
+                }
+            }
+            hand_over(sink, &files)
+        });
+    folders.collect()
 }
 
 /// What a hit shows.

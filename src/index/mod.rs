@@ -28,7 +28,7 @@ use tantivy::query::Bm25Weight;
 
 pub(crate) use self::cache::Cache;
 use self::card::Scale;
-pub(crate) use self::export::{Manifest, Sink, export};
+pub(crate) use self::export::{Sink, export};
 pub(crate) use self::names::names;
 use self::sample::Entry;
 use self::segment::{Occurrence, Segment};
@@ -40,8 +40,6 @@ use crate::record::Incident;
 
 /// A word keeps only its best records, which bounds a download.
 const MAX_POSTINGS: usize = 1000;
-/// Nearly all terms are in at most this many records, and a BM25 weight is slow to make.
-const RARE: usize = 16;
 
 /// What searching needs besides the documents.
 #[derive(Clone, Serialize, Deserialize)]
@@ -97,8 +95,8 @@ pub(crate) struct Index {
     recent: Option<Segment>,
     /// How many of the base's outdated documents have each word in their errors.
     outdated_words: HashMap<String, u32>,
-    /// For terms in 1, 2, … `RARE` records.
-    rare_weights: Vec<Bm25Weight>,
+    /// By how many records have a term. A BM25 weight is slow to make.
+    weights: Vec<OnceLock<Bm25Weight>>,
 }
 
 impl Index {
@@ -126,7 +124,7 @@ impl Index {
             }
         }
         Ok(Self {
-            rare_weights: (1..=header.records.min(RARE)).map(|n| header.weight(n)).collect(),
+            weights: vec![OnceLock::new(); records.len() + 1],
             lexicon: Lexicon {
                 names: names(&header.catalog),
                 cues: header.cues.clone(),
@@ -174,14 +172,8 @@ impl Index {
 
     /// In order of position. A topic keeps all its records, since filters rely on it.
     fn score(&self, term: &str, occurrences: &[Occurrence]) -> Vec<Posting> {
-        let common;
-        let weight = match self.rare_weights.get(occurrences.len().saturating_sub(1)) {
-            Some(weight) => weight,
-            None => {
-                common = self.header.weight(occurrences.len());
-                &common
-            }
-        };
+        let having = occurrences.len();
+        let weight = self.weights[having].get_or_init(|| self.header.weight(having));
         let mut postings = Vec::with_capacity(occurrences.len());
         for occurrence in occurrences {
             // In tenths, so that the browser only has to add whole numbers.

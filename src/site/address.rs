@@ -12,9 +12,8 @@ use crate::record::{Id, Lang};
 pub(crate) const EXPORT_PATH: &str = "data/v1/incidents.json";
 /// The same, packed with zstd.
 pub(crate) const PACKED_EXPORT_PATH: &str = "data/v1/incidents.json.zst";
-/// Holds the browser's index: the manifest, and the hashed folder that it names.
+/// Holds the browser's index: the manifest, and the hashed folders that it names.
 pub(super) const SEARCH_FOLDER: &str = "search";
-pub(super) const MANIFEST_PATH: &str = "search/manifest.js";
 /// The file that a web server answers with when it is asked for a folder.
 pub(super) const INDEX: &str = "index.html";
 

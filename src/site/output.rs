@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock, mpsc};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::address::{Addresses, MANIFEST_PATH, SEARCH_FOLDER};
+use super::address::{Addresses, SEARCH_FOLDER};
 use super::edition::{Edition, RowCache};
 use super::incident_ref::IncidentRef;
 use super::plan::{FEED_TEMPLATE, File, Plan, SITEMAP_TEMPLATE};
 use super::{aliases, copies, views};
 use crate::corpus::{Collection, Corpus, as_base};
 use crate::diagnostic::{self, Diagnostic};
-use crate::index::{self, Cache, Index, Manifest, Sink};
+use crate::index::{self, Cache, Index, Sink};
 use crate::record::Lang;
 use crate::render::Theme;
 
@@ -108,20 +108,18 @@ impl Site {
         self.plan.files.keys().map(String::as_str)
     }
 
-    pub(super) fn export_index(&self, sink: Sink) -> Result<Manifest> {
-        index::export(self.index()?, &self.corpus.collection, sink)
+    /// Hands over each file below `search/`, by its path from the site's root.
+    pub(super) fn export_index(&self, sink: Sink) -> Result<()> {
+        index::export(self.index()?, &self.corpus.collection, &|name, bytes| {
+            sink(&format!("{SEARCH_FOLDER}/{name}"), bytes)
+        })
     }
 
     /// All files below `search/`, by their path.
     pub(crate) fn search_files(&self) -> Result<HashMap<String, Vec<u8>>> {
         let (sender, made) = mpsc::channel();
-        let manifest =
-            self.export_index(&|name, bytes| Ok(sender.send((name.to_owned(), bytes))?))?;
-        let mut files = HashMap::from([(MANIFEST_PATH.to_owned(), manifest.script)]);
-        for (name, bytes) in made.try_iter() {
-            files.insert(format!("{SEARCH_FOLDER}/{}/{name}", manifest.folder), bytes);
-        }
-        Ok(files)
+        self.export_index(&|path, bytes| Ok(sender.send((path.to_owned(), bytes))?))?;
+        Ok(made.try_iter().collect())
     }
 
     pub(crate) fn has(&self, path: &str) -> bool {

@@ -6,17 +6,15 @@
 use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
-use super::address::{EXPORT_PATH, MANIFEST_PATH, PACKED_EXPORT_PATH, SEARCH_FOLDER};
+use super::address::{EXPORT_PATH, PACKED_EXPORT_PATH};
 use super::output::{Site, pack};
 
-/// Holds the index's files until their hash is known.
-const UNNAMED: &str = "unnamed";
-/// The most pages that one thread takes at a time.
-const MAX_BATCH: usize = 64;
+/// The pages that one thread takes at a time.
+const BATCH: usize = 64;
 const COMPARED_BYTES: usize = 64 << 10;
 
 pub(crate) struct Stage {
@@ -30,10 +28,8 @@ impl Stage {
         Self { folder: folder.into(), old: old.exists().then(|| old.into()) }
     }
 
-    /// Writes all but the search index, calling `advance` after each file.
-    pub(crate) fn pages(&self, site: &Site, advance: &(dyn Fn() + Sync)) -> Result<()> {
-        // The export is by far the largest file, so it goes before the index has taken its memory.
-        self.exports(site)?;
+    /// Writes the whole site, calling `advance` after each of its `paths`.
+    pub(crate) fn write(&self, site: &Site, advance: &(dyn Fn() + Sync)) -> Result<()> {
         let mut paths = Vec::new();
         for path in site.paths() {
             if [EXPORT_PATH, PACKED_EXPORT_PATH].contains(&path) {
@@ -43,11 +39,34 @@ impl Stage {
             }
         }
         // A page's languages come together, so that one thread highlights their code once.
-        paths.sort_by_key(|path| path.split_once('/').map(|(_, within)| within));
-        paths.into_par_iter().with_max_len(MAX_BATCH).try_for_each(|path| {
+        paths.sort_by_cached_key(|path| path.split_once('/').map(|(_, within)| within));
+
+        let first_error = OnceLock::new();
+        let note = |written: Result<()>| {
+            if let Err(error) = written {
+                first_error.get_or_init(|| error);
+            }
+        };
+        // Most of indexing is one thread's work, so this thread starts on it at once. The others
+        // take the pages in small jobs, and can help with the index after any of them.
+        let searchable = rayon::scope(|scope| {
+            // The export is by far the largest file, so it goes before the index has taken its memory.
+            scope.spawn(|_| note(self.exports(site)));
+            for batch in paths.chunks(BATCH) {
+                scope.spawn(|_| note(self.pages(site, batch, advance)));
+            }
+            site.index_through_cache()?;
+            site.export_index(&|path, bytes| self.add(path, &bytes))
+        });
+        first_error.into_inner().map_or(searchable, Err)
+    }
+
+    fn pages(&self, site: &Site, paths: &[&str], advance: &dyn Fn()) -> Result<()> {
+        for path in paths {
+            self.add(path, &site.render(path)?.unwrap_or_default())?;
             advance();
-            self.add(path, &site.render(path)?.unwrap_or_default())
-        })
+        }
+        Ok(())
     }
 
     fn exports(&self, site: &Site) -> Result<()> {
@@ -58,26 +77,9 @@ impl Stage {
         self.add(EXPORT_PATH, &export)
     }
 
-    pub(crate) fn search(&self, site: &Site) -> Result<()> {
-        let search = self.folder.join(SEARCH_FOLDER);
-        let unnamed = search.join(UNNAMED);
-        let old = self.old.as_deref().and_then(hashed_folder);
-        let manifest = site.export_index(&|name, bytes| {
-            put(&unnamed.join(name), &bytes, old.as_ref().map(|old| old.join(name)))
-        })?;
-        fs::rename(&unnamed, search.join(manifest.folder))
-            .with_context(|| format!("cannot rename {}", unnamed.display()))?;
-        self.add(MANIFEST_PATH, &manifest.script)
-    }
-
     pub(super) fn add(&self, path: &str, bytes: &[u8]) -> Result<()> {
         put(&self.folder.join(path), bytes, self.old.as_ref().map(|old| old.join(path)))
     }
-}
-
-fn hashed_folder(site: &Path) -> Option<PathBuf> {
-    let entries = fs::read_dir(site.join(SEARCH_FOLDER)).ok()?.flatten();
-    entries.map(|entry| entry.path()).find(|path| path.is_dir())
 }
 
 /// `old` is where the same content may be already.

@@ -65,7 +65,7 @@ class BothWays {
       for (const name of missing) {
         assert.ok(!this.fetched.includes(name), `${name} is asked for once`);
         this.fetched.push(name);
-        this.request({ add: { name, json: this.indexFile(`${this.manifest.folder}/${name}`) } });
+        this.request({ add: { name, json: this.indexFile(name) } });
       }
     }
   }
@@ -159,6 +159,6 @@ test("they agree on an index of many shards, of which a search needs few", () =>
   }
 
   kb.assertAgreement(corpus.title.split(" ").slice(0, 3).join(" "));
-  const shards = kb.fetched.filter((name) => /^\d+$/.test(name));
+  const shards = kb.fetched.filter((name) => /^\w+\/\d+$/.test(name));
   assert.ok(shards.length > 0 && shards.length < starts.length / 2, `${shards.length} of ${starts.length} shards`);
 });

@@ -123,6 +123,20 @@ fn only_changed_files_get_a_new_time() {
 }
 
 #[test]
+fn an_edit_leaves_the_search_files_of_distant_records_alone() {
+    let kb = Kb::with("");
+    // Records are grouped by the hundred, in the order of their ids, so `x` is in a group of its own.
+    for number in 0..100 {
+        kb.add(&format!("a{number}"), "");
+    }
+    kb.build().shell("find site/public -type f -exec touch -t 202001010000 {} +").exits(0);
+    kb.edit("incidents/x/en.md", "It works.", "It runs.").build();
+    let newer = kb.shell("find site/public/search -type f -newermt 2021-01-01").exits(0).out;
+    has(&newer, "/en/100.js");
+    lacks(&newer, "/en/99.js");
+}
+
+#[test]
 fn markdown_copies_can_be_left_out() {
     let kb = Kb::with("");
     kb.build()
