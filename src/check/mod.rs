@@ -4,8 +4,8 @@
 //!
 //! 1. `Checker::corpus` reads the files, and checks each record alone and against the others.
 //! 2. `Checker::site` does that, then tries the templates.
-//! 3. `searching` asks the index whether each record is found when it should be. It stands apart
-//!    because indexing is slow: `build` writes pages meanwhile, and `serve` shows them first.
+//! 3. `slow_checks` asks the index whether each record is found when it should be, and reads the files
+//!    that no page shows. `build` writes the pages first, and `serve` shows them first.
 //!
 //! The search cache renders nothing, so `searchable` goes from the first stage to the third.
 
@@ -32,7 +32,7 @@ use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use self::included::Joined;
-use self::names::{Names, Suggestions};
+use self::names::{Memo, Names};
 pub(crate) use self::portable::portability_fault;
 pub(crate) use self::records::Report;
 #[cfg(any(test, feature = "fuzz"))]
@@ -54,7 +54,7 @@ pub(crate) struct Checker {
     with_drafts: bool,
     report: Report,
     shelves: BTreeMap<Shelf, CheckedRecords>,
-    suggestions: Suggestions,
+    name_memo: Memo,
 }
 
 impl Checker {
@@ -64,19 +64,20 @@ impl Checker {
             with_drafts,
             report: Report::Everything,
             shelves: BTreeMap::new(),
-            suggestions: Suggestions::default(),
+            name_memo: Memo::default(),
         }
     }
 
     /// `name` is the record's folder.
     pub(crate) fn forget(&mut self, name: &str) {
         self.shelves.entry(Shelf::Own).or_default().forget(name);
+        self.name_memo.forget(name);
     }
 
     /// A change to the catalog calls for this.
     pub(crate) fn forget_all(&mut self) {
         self.shelves.clear();
-        self.suggestions = Suggestions::default();
+        self.name_memo = Memo::default();
     }
 
     /// There is no corpus if the configuration cannot be read at all.
@@ -91,7 +92,7 @@ impl Checker {
         let (all, catalog) = self.read_shelves(&config, faults);
 
         let with_drafts = self.with_drafts;
-        let names = Names { listed: &catalog, suggestions: &self.suggestions, report: self.report };
+        let names = Names { listed: &catalog, memo: &self.name_memo, report: self.report };
         faults.extend(names.check(&all.records));
         let with_pages = all.records.iter();
         let with_pages =
@@ -147,24 +148,25 @@ impl Checker {
         (all, Catalog::read(root, &catalogs, faults))
     }
 
-    /// The site, with every check done but those of `searching`. There is none if there is no
+    /// The site, with every check done but those of `slow_checks`. There is none if there is no
     /// corpus, or if the templates do not compile.
     pub(crate) fn site(&mut self, options: &Options, faults: &mut Vec<Diagnostic>) -> Option<Site> {
         let corpus = self.corpus(faults)?;
-        faults.extend(privacy::check_other_files(&corpus));
+        faults.extend(privacy::check_site_files(&corpus.root));
         let site = Site::new(corpus, options, faults)?;
         faults.extend(site.try_templates());
         Some(site)
     }
 }
 
-/// The checks that need the search index, which this builds unless the site has it already.
-pub(crate) fn searching(site: &Site) -> Result<Vec<Diagnostic>> {
+/// The checks that take long on a large site. This builds the search index unless the site has it.
+pub(crate) fn slow_checks(site: &Site) -> Result<Vec<Diagnostic>> {
     let index = site.index()?;
     let mut faults = failed_tests(&site.corpus.records, index)?;
     faults.extend(duplicates::check(&site.corpus, index)?);
     faults.extend(samples::only_wrappers(&site.corpus, index));
     faults.extend(signatures::check(&site.corpus)?);
+    faults.extend(privacy::check_scratch_files(&site.corpus));
     included::drop_warnings(site.corpus.config(), &mut faults);
     Ok(faults)
 }

@@ -1,6 +1,7 @@
 //! Checks the names in records against the catalog, and gives the unlisted ones an entry.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
@@ -11,12 +12,38 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::record::{Condition, Record};
 use crate::text::slug;
 
-/// Suggestions are slow to find, and one unlisted name tends to recur.
-pub(super) type Suggestions = Mutex<HashMap<(Kind, String), Option<String>>>;
+/// What was slow to find, and holds until the catalog changes.
+#[derive(Default)]
+pub(super) struct Memo {
+    /// One unlisted name tends to recur.
+    suggestions: Mutex<HashMap<(Kind, String), Option<String>>>,
+    /// By the record's id, so that a save under `serve` costs one record's work.
+    faults: Mutex<HashMap<String, Vec<Diagnostic>>>,
+}
+
+impl Memo {
+    pub(super) fn forget(&mut self, id: &str) {
+        self.faults.get_mut().expect("no check panics").remove(id);
+    }
+}
+
+/// The value of `key`, which is found without the lock so that other threads can find theirs.
+fn remembered<K: Eq + Hash, V: Clone>(
+    known: &Mutex<HashMap<K, V>>,
+    key: K,
+    find: impl FnOnce() -> V,
+) -> V {
+    if let Some(value) = known.lock().expect("no check panics").get(&key) {
+        return value.clone();
+    }
+    let value = find();
+    known.lock().expect("no check panics").insert(key, value.clone());
+    value
+}
 
 pub(super) struct Names<'a> {
     pub(super) listed: &'a Catalog,
-    pub(super) suggestions: &'a Suggestions,
+    pub(super) memo: &'a Memo,
     pub(super) report: Report,
 }
 
@@ -31,7 +58,11 @@ impl Names<'_> {
     /// Whether a name is known depends on our catalog, so it is no included record's fault.
     pub(super) fn check(&self, records: &[Arc<Record>]) -> Vec<Diagnostic> {
         let own = records.par_iter().filter(|record| record.incident.origin.is_none());
-        own.flat_map_iter(|record| self.faults_of(record)).collect()
+        let faults = own.flat_map_iter(|record| {
+            let id = record.incident.id.to_string();
+            remembered(&self.memo.faults, id, || self.faults_of(record))
+        });
+        faults.collect()
     }
 
     /// The listed entries, and one for each other name in these records.
@@ -116,14 +147,9 @@ impl Names<'_> {
     }
 
     fn suggestion(&self, kind: Kind, name: &str) -> Option<String> {
-        let key = (kind, name.to_owned());
-        if let Some(known) = self.suggestions.lock().ok()?.get(&key) {
-            return known.clone();
-        }
-        // Found without the lock, so that other threads can look for theirs.
-        let found = self.listed.suggest(kind, name).map(String::from);
-        self.suggestions.lock().ok()?.insert(key, found.clone());
-        found
+        remembered(&self.memo.suggestions, (kind, name.to_owned()), || {
+            self.listed.suggest(kind, name).map(String::from)
+        })
     }
 }
 

@@ -50,20 +50,21 @@ pub(super) fn check_record_file(source: &Source, faults: &mut Vec<Diagnostic>) {
     }
 }
 
-/// Checks the site's own files, and the hidden and backup files beside the records.
+pub(super) fn check_site_files(root: &Path) -> Vec<Diagnostic> {
+    let paths: Vec<_> = SITE_PLACES.iter().flat_map(|place| plain_files(root, place)).collect();
+    paths.into_par_iter().flat_map_iter(|path| check_other_file(root, path)).collect()
+}
+
+/// Checks the hidden and backup files beside the records, which are committed but never published.
 ///
 /// No answer depends on these, and no cache notices when they change, so they are read every time.
-pub(super) fn check_other_files(corpus: &Corpus) -> Vec<Diagnostic> {
+pub(super) fn check_scratch_files(corpus: &Corpus) -> Vec<Diagnostic> {
     let root = &corpus.root;
-    let mut paths = Vec::new();
-    for place in SITE_PLACES {
-        paths.extend(plain_files(root, place));
-    }
     let records = corpus.records.par_iter().chain(&corpus.left_out);
     let own = records.filter(|record| record.incident.origin.is_none());
-    let beside_records = own.flat_map_iter(|record| plain_files(root, &record.folder.label_of("")));
-    paths.par_extend(beside_records.filter(|path| path.split('/').any(is_scratch_name)));
-    paths.into_par_iter().flat_map_iter(|path| check_other_file(root, path)).collect()
+    let paths = own.flat_map_iter(|record| plain_files(root, &record.folder.label_of("")));
+    let scratch = paths.filter(|path| path.split('/').any(is_scratch_name));
+    scratch.flat_map_iter(|path| check_other_file(root, path)).collect()
 }
 
 fn check_other_file(root: &Path, path: String) -> Vec<Diagnostic> {

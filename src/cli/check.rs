@@ -30,7 +30,7 @@ pub(super) fn check(root: &Path, options: &Check) -> Answered {
     if let Some(site) = &site {
         // `build` meets these faults as it writes the pages.
         faults.extend(site.try_remaining_pages());
-        faults.extend(check::searching(site)?);
+        faults.extend(check::slow_checks(site)?);
     }
     drop(bar);
 

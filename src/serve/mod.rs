@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::net::TcpListener;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -20,6 +21,8 @@ use crate::site::{Options, Site};
 const MAX_SHOWN_ERRORS: usize = 20;
 /// After this long without a save, the checks that need the search index run.
 const PAUSE: Duration = Duration::from_millis(400);
+/// While they run, this is how often it is asked whether they are done.
+const GLANCE: Duration = Duration::from_millis(50);
 
 /// What the front end is told while serving.
 pub(crate) enum Event<'a> {
@@ -62,8 +65,9 @@ pub(crate) fn serve(
     let mut previews = Previews { checker: Checker::new(root, drafts), options, sender, tell };
     let mut unfinished = previews.load();
     let server = std::thread::spawn(move || http::run(listener, receiver));
+    let mut running: Option<SlowChecks> = None;
     while !server.is_finished() {
-        let changes = watcher.changes(PAUSE);
+        let changes = watcher.changes(if running.is_some() { GLANCE } else { PAUSE });
         for change in &changes {
             match change {
                 Change::Record(name) => previews.checker.forget(name),
@@ -73,8 +77,16 @@ pub(crate) fn serve(
         }
         if !changes.is_empty() {
             unfinished = previews.load();
-        } else if let Some(loaded) = unfinished.take() {
-            previews.finish(loaded)?;
+            if let Some(checks) = &mut running {
+                checks.is_outdated = true;
+            }
+        } else if running.is_none() {
+            running = unfinished.take().map(SlowChecks::start);
+        } else if let Some(checks) = running.take_if(|checks| checks.thread.is_finished()) {
+            let faults = checks.thread.join().map_err(|_| anyhow!("the checks stopped"))??;
+            if !checks.is_outdated {
+                previews.report(faults);
+            }
         }
     }
     server.join().map_err(|_| anyhow!("the server stopped"))?
@@ -87,10 +99,28 @@ struct Previews<'a> {
     tell: &'a dyn Fn(Event),
 }
 
-/// A site that is being shown, and whose searching is still to be checked.
+/// A site that is being shown, and whose slow checks are still to run.
 struct Unfinished {
     good: Arc<Good>,
     warnings: Vec<Diagnostic>,
+}
+
+/// Indexing a large site takes seconds, for which a save must not wait. So it has its own threads.
+struct SlowChecks {
+    /// Gives all the site's faults.
+    thread: JoinHandle<Result<Vec<Diagnostic>>>,
+    /// Whether the files have changed since.
+    is_outdated: bool,
+}
+
+impl SlowChecks {
+    fn start(Unfinished { good, warnings }: Unfinished) -> Self {
+        let thread = std::thread::spawn(move || {
+            let pool = rayon::ThreadPoolBuilder::new().build()?;
+            Ok([warnings, pool.install(|| check::slow_checks(&good.site))?].concat())
+        });
+        Self { thread, is_outdated: false }
+    }
 }
 
 impl Previews<'_> {
@@ -117,14 +147,6 @@ impl Previews<'_> {
         // Freeing the old site takes a while, and is no part of loading.
         drop(replaced);
         Some(Unfinished { good, warnings: faults })
-    }
-
-    /// Runs the slower checks, once the saves have paused and the browser has its page.
-    fn finish(&self, unfinished: Unfinished) -> Result<()> {
-        let mut faults = unfinished.warnings;
-        faults.extend(check::searching(&unfinished.good.site)?);
-        self.report(faults);
-        Ok(())
     }
 
     fn report(&self, mut faults: Vec<Diagnostic>) {
