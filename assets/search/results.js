@@ -166,8 +166,8 @@ class Results {
     } else if (this.answer.is_typed) {
       return [];
     } else if (this.fitting.length > 0) {
-      // A recorded warning follows, so the advice to type a symptom would be out of place.
-      banner = this.banner("healthy", "");
+      // A recorded warning follows, so the log must not be called healthy.
+      banner = this.banner("survived", "");
     } else {
       banner = this.banner("healthy");
     }

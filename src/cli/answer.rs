@@ -45,8 +45,8 @@ impl Answer<'_> {
             lines.push(self.sentence(style, self.strings.get("verdict", key), &detail));
             lines.extend(context(failure));
         } else if !self.reply.is_typed && self.has_fit() {
-            // A recorded warning follows, so the advice to type a symptom would be out of place.
-            lines.push(paint(BOLD, self.strings.get("verdict", "healthy")));
+            // A recorded warning follows, so the log must not be called healthy.
+            lines.push(paint(BOLD, self.strings.get("verdict", "survived")));
         } else if !self.reply.is_typed {
             lines.push(self.headline(GOOD, "healthy"));
         }

@@ -65,6 +65,15 @@ fn a_healthy_log_and_a_wrapper_are_called_so() {
 }
 
 #[test]
+fn a_log_that_shows_a_recorded_warning_is_not_called_healthy() {
+    let warning = "WARN fabric planner: no fused loom, so every weave takes the slow shuttle path";
+    let kb = Kb::with(&format!("[[errors]]\ntext = '{warning}'"));
+    let out = answer(&kb, &format!("loading the fabric\n{warning}\nlistening on port 80\n"));
+    in_order(&out, &["No line says that the run failed", "Known incident", "About x"]);
+    lacks(&out, "No failure");
+}
+
+#[test]
 fn a_guide_answers_where_no_incident_does() {
     let kb = Kb::bare();
     kb.write(
