@@ -27,6 +27,10 @@ pub(crate) fn closest<'a>(
         if folded.chars().count().abs_diff(length) > allowed {
             continue;
         }
+        // Each character that was not typed at all is an error, and counting those is quick.
+        if folded.chars().filter(|&c| !typed.contains(c)).count() >= fewest_typos {
+            continue;
+        }
         let typos = strsim::osa_distance(&typed, &folded);
         if typos < fewest_typos {
             fewest_typos = typos;

@@ -49,7 +49,7 @@ impl Parsed {
         if events.iter().any(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_))) {
             events = tags::resolve(text, events, &mut comments);
         }
-        let mut events = join_texts(events);
+        join_texts(&mut events);
         if !text.is_ascii() {
             resolve_line_breaks(&mut events);
         }
@@ -135,20 +135,13 @@ fn is_home_or_estimate(written: &str) -> bool {
     inner.starts_with(|c: char| c == '/' || c.is_ascii_digit())
 }
 
-fn join_texts(events: Vec<Spanned>) -> Vec<Spanned> {
-    let mut joined: Vec<Spanned> = Vec::with_capacity(events.len());
-    for (event, span) in events {
-        if let (Some((Event::Text(earlier), whole)), Event::Text(later)) =
-            (joined.last_mut(), &event)
-        {
-            let text = std::mem::replace(earlier, "".into()).into_string() + later;
-            *earlier = text.into();
-            whole.end = span.end.max(whole.end);
-        } else {
-            joined.push((event, span));
-        }
-    }
-    joined
+fn join_texts(events: &mut Vec<Spanned>) {
+    events.dedup_by(|(event, span), (previous, whole)| {
+        let (Event::Text(earlier), Event::Text(later)) = (previous, event) else { return false };
+        *earlier = (std::mem::replace(earlier, "".into()).into_string() + later).into();
+        whole.end = span.end.max(whole.end);
+        true
+    });
 }
 
 /// Chinese has no spaces between words, so a line break inside it is dropped.
@@ -158,6 +151,9 @@ fn resolve_line_breaks(events: &mut Vec<Spanned>) {
             Event::Text(text) | Event::Code(text) => Some(text),
             _ => None,
         }
+    }
+    if !events.iter().any(|(event, _)| *event == Event::SoftBreak) {
+        return;
     }
     let joins = |at: usize| {
         events[at].0 == Event::SoftBreak
