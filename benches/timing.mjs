@@ -24,8 +24,10 @@ export function timed(command, allowedStatuses = [0]) {
 }
 
 /** @type {(runs: number, run: () => Cost) => Cost} */
-export function medianCost(runs, run) {
-  const costs = times(runs, run);
+export const medianCost = (runs, run) => medianOf(times(runs, run));
+
+/** @type {(costs: Cost[]) => Cost} */
+export function medianOf(costs) {
   return {
     seconds: median(costs.map((cost) => cost.seconds)),
     bytes: median(costs.map((cost) => cost.bytes)),

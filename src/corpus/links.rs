@@ -180,9 +180,10 @@ impl Links {
         topics: &BTreeSet<Topic>,
         other: usize,
     ) -> Vec<Topic> {
-        let shared =
-            topics.iter().filter(|&&topic| self.members(topic).binary_search(&other).is_ok());
-        let mut shared: Vec<_> = shared.copied().collect();
+        let theirs = self.named[other].iter().flat_map(|&topic| catalog.lineage(topic));
+        let mut shared: Vec<_> = theirs.filter(|topic| topics.contains(topic)).collect();
+        shared.sort();
+        shared.dedup();
         let parents: Vec<_> = shared.iter().filter_map(|&topic| catalog.parent(topic)).collect();
         shared.retain(|topic| !parents.contains(topic));
         shared

@@ -100,7 +100,7 @@ impl Prose {
     /// The prose if comments and folds were ordinary text, which is how digests read it.
     /// `None` if that cannot make a difference.
     fn with_comments(text: &str) -> Option<Self> {
-        if !regex!(r"<!--|(?i:<details)|\]:").is_match(text) {
+        if !text.contains("]:") && !regex!(r"<(!--|(?i-u:details))").is_match(text) {
             return None;
         }
         // The replacements keep every offset.

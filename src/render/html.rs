@@ -77,7 +77,7 @@ impl<'a> Html<'a> {
 
     /// Sets the definitions of footnotes aside, for the end of the page.
     fn without_footnotes(&mut self, events: Vec<Spanned>) -> Vec<Spanned> {
-        let mut body = Vec::new();
+        let mut body = Vec::with_capacity(events.len());
         let mut open_definitions = Vec::new();
         for (event, span) in events {
             match event {
@@ -99,9 +99,9 @@ impl<'a> Html<'a> {
     }
 
     fn write(&mut self, events: Vec<Event<'static>>, style: Style, ids: &[&str]) -> String {
+        let mut output = Vec::with_capacity(events.len());
         let mut events = events.into_iter().peekable();
         let mut ids = ids.iter();
-        let mut output = Vec::new();
         // One for each link or image that is open.
         let mut link_ends = Vec::new();
         let mut list_depth = 0;

@@ -1,10 +1,12 @@
 //! The site in one language, with the links and rows that many of its pages show.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use serde::Serialize;
 
 use super::address::{Addresses, incident_folder};
+use super::hardware::Groups;
 use super::incident_ref::IncidentRef;
 use super::matrix::Column;
 use super::plan::Plan;
@@ -26,7 +28,7 @@ pub(super) struct Edition<'a> {
     pub(super) corpus: &'a Corpus,
     pub(super) plan: &'a Plan,
     pub(super) addresses: &'a Addresses,
-    pub(super) row_cache: &'a RowCache,
+    pub(super) reused: &'a Reused,
 }
 
 /// Templates put `root` before `path`.
@@ -66,12 +68,21 @@ struct RowFields<'a> {
     affects: String,
 }
 
-/// One language's rows. An incident is in many lists, so its row is made once, when first shown.
-pub(super) struct RowCache(Vec<OnceLock<Row>>);
+/// What many pages of one language show. Each part is made once, when it is first shown.
+pub(super) struct Reused {
+    /// By incident, which is in many lists.
+    rows: Vec<OnceLock<Row>>,
+    /// By hardware, whose list may have many pages.
+    groups: BTreeMap<Topic, OnceLock<Groups>>,
+}
 
-impl RowCache {
+impl Reused {
     pub(super) fn new(corpus: &Corpus) -> Self {
-        Self(IncidentRef::all(corpus).map(|_| OnceLock::new()).collect())
+        let hardware = corpus.catalog().of_kind(Kind::Hardware);
+        Self {
+            rows: IncidentRef::all(corpus).map(|_| OnceLock::new()).collect(),
+            groups: hardware.map(|topic| (topic, OnceLock::new())).collect(),
+        }
     }
 }
 
@@ -154,8 +165,12 @@ impl<'a> Edition<'a> {
         guides
     }
 
+    pub(super) fn groups_of(&self, hardware: Topic) -> Groups {
+        self.reused.groups[&hardware].get_or_init(|| Groups::new(self.corpus, hardware)).clone()
+    }
+
     pub(super) fn row(&self, incident: IncidentRef) -> Row {
-        let cached = &self.row_cache.0[incident.position()];
+        let cached = &self.reused.rows[incident.position()];
         cached
             .get_or_init(|| Row(tera::Value::from_serializable(&self.row_fields(incident))))
             .clone()

@@ -12,6 +12,7 @@ const SPECIFIC_ROWS: usize = 20;
 /// A longer group of another kind is only counted and linked.
 const SHORT_GROUP: usize = 10;
 
+#[derive(Clone)]
 pub(super) struct Groups {
     /// Of different incidents in all groups and among those seen on the hardware.
     pub(super) total: usize,
@@ -23,6 +24,7 @@ pub(super) struct Groups {
     pub(super) anywhere: Group,
 }
 
+#[derive(Clone)]
 pub(super) struct Group {
     pub(super) count: usize,
     /// All of them, unless it is long.

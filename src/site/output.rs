@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::address::{Addresses, SEARCH_FOLDER};
-use super::edition::{Edition, RowCache};
+use super::edition::{Edition, Reused};
 use super::incident_ref::IncidentRef;
 use super::plan::{FEED_TEMPLATE, File, Plan, SITEMAP_TEMPLATE};
 use super::{aliases, copies, views};
@@ -16,6 +16,9 @@ use crate::diagnostic::{self, Diagnostic};
 use crate::index::{self, Cache, Index, Sink};
 use crate::record::Lang;
 use crate::render::Theme;
+
+/// More than most records take.
+const EXPORTED_BYTES_A_RECORD: usize = 16 << 10;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Options {
@@ -36,7 +39,7 @@ pub(crate) struct Site {
 /// What the pages of one language share. Converting it for tera is costly, so that is done once.
 struct Converted {
     variables: tera::Context,
-    rows: RowCache,
+    reused: Reused,
 }
 
 /// A template that failed while rendering: a fault in content, found late.
@@ -72,16 +75,16 @@ impl Site {
 
         let mut languages = BTreeMap::new();
         for &lang in &corpus.config().languages {
-            let rows = RowCache::new(&corpus);
+            let reused = Reused::new(&corpus);
             let edition = Edition {
                 lang,
                 corpus: &corpus,
                 plan: &plan,
                 addresses: &addresses,
-                row_cache: &rows,
+                reused: &reused,
             };
             let variables = views::shared(&edition, &theme.version);
-            languages.insert(lang, Converted { variables, rows });
+            languages.insert(lang, Converted { variables, reused });
         }
         Some(Self { corpus, theme, addresses, plan, languages, index: OnceLock::new() })
     }
@@ -201,7 +204,7 @@ impl Site {
             corpus: &self.corpus,
             plan: &self.plan,
             addresses: &self.addresses,
-            row_cache: &self.languages[&lang].rows,
+            reused: &self.languages[&lang].reused,
         }
     }
 
@@ -221,7 +224,10 @@ impl Site {
     }
 
     pub(super) fn export(&self) -> Result<Vec<u8>> {
-        Ok(serde_json::to_vec(&self.corpus.collection)?)
+        // Room that stays unused costs nothing, whereas growing copies what is there.
+        let mut json = Vec::with_capacity(self.corpus.records.len() * EXPORTED_BYTES_A_RECORD);
+        serde_json::to_writer(&mut json, &self.corpus.collection)?;
+        Ok(json)
     }
 
     fn script(&self, at: IncidentRef, snippet: usize, lang: Lang) -> String {

@@ -18,6 +18,8 @@ const MARKER: &str = ".faultbook";
 const KEPT: [&str; 2] = [".git", "CNAME"];
 /// A site has its thousands of folders this far down: `en/incidents/<id>`.
 const PARALLEL_DEPTH: usize = 3;
+/// Removing a folder mostly waits for the disk, so this may be far more than there are cores.
+const REMOVING_THREADS: usize = 16;
 
 /// An output folder that is safe to replace, locked against other builds.
 pub(crate) struct Destination {
@@ -100,7 +102,9 @@ impl Destination {
                     fs::rename(leftover.join(name), self.folder.join(name))?;
                 }
             }
-            remove_in_parallel(leftover, PARALLEL_DEPTH)?;
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(REMOVING_THREADS).build();
+            let pool = pool.map_err(io::Error::other)?;
+            pool.install(|| remove_in_parallel(leftover, PARALLEL_DEPTH))?;
         }
         Ok(())
     }

@@ -42,6 +42,9 @@ pub(crate) fn is_wide(c: char) -> bool {
 
 /// The first `count` characters.
 pub(crate) fn head(text: &str, count: usize) -> &str {
+    if text.len() <= count {
+        return text;
+    }
     text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
 }
 

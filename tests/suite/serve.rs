@@ -131,6 +131,16 @@ fn errors_are_reported_over_the_last_good_site() {
 }
 
 #[test]
+fn a_name_is_checked_again_after_its_record_or_the_catalog_changes() {
+    let kb = Kb::with("");
+    let server = Server::start(&kb, &[]);
+    kb.add("x", "[[errors]]\ntext = 'error: the loom jammed'\nprograms = ['loom']");
+    eventually("the name is refused", || server.news().contains("unknown-program"));
+    kb.write("site/catalog/software.toml", "[loom]\nname = 'loom'\nmarkers = ['the loom']\n");
+    eventually("the name is known", || server.news().contains(r#""errors":"""#));
+}
+
+#[test]
 fn it_survives_a_burst_of_saves_and_a_branch_switch() {
     let kb = Kb::with("");
     let server = Server::start(&kb, &[]);

@@ -40,6 +40,10 @@ pub(crate) fn user_names(text: &str) -> Vec<Range<usize>> {
           (?u-i: ([[:word:]\xc0-\u052f\u3040-\ud7a3] [[:word:]\xc0-\u052f\u3040-\ud7a3.-]* (?:\ [[:word:]\xc0-\u052f]+\\)?) )"
     );
     let mut names = Vec::new();
+    // Few texts have such a folder, which plain searches show far sooner than the pattern.
+    if !text.contains("/home/") && !text.contains("sers") {
+        return names;
+    }
     for span in group_spans(home, text) {
         let name = text[span.clone()].trim_end_matches(['\\', '.']);
         if !is_shared_account(name) {

@@ -85,7 +85,7 @@ impl GroupView {
 
 fn of_hardware(edition: &Edition, topic: Topic, listing: &Listing, number: usize) -> TopicGroups {
     let corpus = edition.corpus;
-    let Groups { total, specific, nearby, backends, anywhere } = Groups::new(corpus, topic);
+    let Groups { total, specific, nearby, backends, anywhere } = edition.groups_of(topic);
     let repeated = specific.shown.iter().filter(|incident| incident.is_on_topic(corpus, topic));
     let seen_count = listing.members.len() - repeated.count();
     let seen = listing.page(number).filter(|incident| !specific.shown.contains(incident)).collect();
@@ -106,5 +106,5 @@ fn elsewhere(edition: &Edition, topic: Topic) -> GroupView {
     let count = corpus.links.members(root).len() - corpus.links.members(topic).len();
     let others = IncidentRef::on_topic(corpus, root);
     let others = others.filter(|incident| !incident.is_on_topic(corpus, topic));
-    GroupView::nearby(edition, root, count, others.take(MAX_NEARBY).collect())
+    GroupView::nearby(edition, root, count, others.take(count.min(MAX_NEARBY)).collect())
 }
