@@ -57,7 +57,7 @@ pub(crate) fn shorten(text: &str, count: usize) -> String {
         return text.to_owned();
     }
     let kept = head(text, count.saturating_sub(1));
-    let whole = kept.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
+    let whole = kept.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
     let kept = if kept.len() - whole.len() < LONG_WORD { whole } else { kept };
     format!("{}…", kept.trim_end().trim_end_matches(['.', ',', '。', '，']))
 }
@@ -119,6 +119,11 @@ mod tests {
             assert!(short.chars().count() <= count);
             assert!(text.starts_with(short.trim_end_matches('…')));
         }
+    }
+
+    #[test]
+    fn shortening_leaves_no_half_of_an_option() {
+        assert_eq!(shorten("请去掉 --kv-cache-dtype", 11), "请去掉…");
     }
 
     #[test]
