@@ -36,12 +36,10 @@ pub(super) struct Watcher {
 impl Watcher {
     pub(super) fn start(root: &Path, poll: bool) -> anyhow::Result<Self> {
         let (sender, events) = channel();
-        let inner: Box<dyn notify::Watcher> = match poll {
-            true => Box::new(PollWatcher::new(
-                sender,
-                Config::default().with_poll_interval(POLL_INTERVAL),
-            )?),
-            false => Box::new(notify::recommended_watcher(sender)?),
+        let inner: Box<dyn notify::Watcher> = if poll {
+            Box::new(PollWatcher::new(sender, Config::default().with_poll_interval(POLL_INTERVAL))?)
+        } else {
+            Box::new(notify::recommended_watcher(sender)?)
         };
         let mut watcher = Self {
             root: root.canonicalize()?,

@@ -85,15 +85,22 @@ impl Stage {
 /// `old` is where the same content may be already.
 fn put(file: &Path, bytes: &[u8], old: Option<PathBuf>) -> Result<()> {
     let same = old.filter(|old| has_content(old, bytes).unwrap_or(false));
-    let create = || match &same {
+    // Nearly every folder is made for its index.html. For another file it is most likely there, and
+    // asking first would cost more than trying.
+    if !file.ends_with("index.html") && create(file, bytes, same.as_deref()).is_ok() {
+        return Ok(());
+    }
+    fs::create_dir_all(file.parent().unwrap_or(file))
+        .and_then(|()| create(file, bytes, same.as_deref()))
+        .with_context(|| format!("cannot write {}", file.display()))
+}
+
+/// `same` is a file that has these bytes.
+fn create(file: &Path, bytes: &[u8], same: Option<&Path>) -> io::Result<()> {
+    match same {
         Some(old) => fs::hard_link(old, file).or_else(|_| copy_with_time(old, file, bytes)),
         None => fs::write(file, bytes),
-    };
-    // Nearly every folder is made for its index.html, so asking first would cost more than trying.
-    let is_first = file.ends_with("index.html");
-    let with_folder = || fs::create_dir_all(file.parent().unwrap_or(file)).and_then(|()| create());
-    let created = if is_first { with_folder() } else { create().or_else(|_| with_folder()) };
-    created.with_context(|| format!("cannot write {}", file.display()))
+    }
 }
 
 /// For a file system without hard links.

@@ -237,9 +237,11 @@ pub(crate) fn list_items(text: &str) -> Vec<&str> {
 
 /// The content of each code block.
 pub(crate) fn code_blocks(text: &str) -> Vec<String> {
-    let content = |pair: &[Spanned]| match (&pair[0].0, &pair[1].0) {
-        (Event::Start(Tag::CodeBlock(_)), Event::Text(code)) => Some(code.to_string()),
-        _ => None,
-    };
-    parse(text).windows(2).filter_map(content).collect()
+    let mut blocks = Vec::new();
+    for pair in parse(text).windows(2) {
+        if let [(Event::Start(Tag::CodeBlock(_)), _), (Event::Text(code), _)] = pair {
+            blocks.push(code.to_string());
+        }
+    }
+    blocks
 }
