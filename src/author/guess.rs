@@ -103,12 +103,17 @@ fn count_signs(program: &Entry, text: &str) -> usize {
     }
     let mut count = 0;
     for sign in signs {
-        count += text.matches(sign).count();
-        if head(text, OPENING_CHARS).contains(sign) {
+        count += count_mentions(sign, text);
+        if count_mentions(sign, head(text, OPENING_CHARS)) > 0 {
             count += OPENING_WEIGHT;
         }
     }
     count
+}
+
+/// A program lists the options that it was built with, as in `LLAMAFILE = 1`. Those are no mentions.
+fn count_mentions(sign: &str, text: &str) -> usize {
+    text.match_indices(sign).filter(|(at, _)| !text[at + sign.len()..].starts_with(" = ")).count()
 }
 
 /// From the failing lines.

@@ -47,10 +47,10 @@ Examples:
     /// Group many logs by incident, guide or unknown failure
     #[command(after_help = "Example:\n  faultbook triage /var/log/jobs slurm-*.out")]
     Triage(Triage),
-    /// Print an incident
+    /// Print an incident or a guide
     #[command(after_help = "Example:\n  faultbook show rms-norm-grid-y-limit --lang zh")]
     Show {
-        /// The incident's id
+        /// The record's id
         id: String,
         #[command(flatten)]
         reading: Reading,
@@ -115,14 +115,14 @@ Examples:
     /// Mark a record's translation as current
     #[command(after_help = "Example:\n  faultbook translated cuda-oom-on-load --from zh")]
     Translated {
-        /// The incident's id
+        /// The record's id
         #[arg(value_parser = id)]
         id: Id,
         /// The language of the original [default: as last marked, or en]
         #[arg(long, value_parser = language, value_name = "en|zh")]
         from: Option<Lang>,
     },
-    /// Give an incident a new id; its old address redirects
+    /// Give a record a new id; its old address redirects
     #[command(after_help = "Example:\n  faultbook rename cuda-oom cuda-oom-on-load")]
     Rename {
         /// The present id
@@ -229,7 +229,7 @@ pub(super) struct Search {
     /// Show what spoke for each candidate, and why it was turned down
     #[arg(long)]
     pub(super) explain: bool,
-    /// Only incidents seen on this device, architecture or vendor
+    /// Only incidents that were seen on, or can affect, this device, architecture or vendor
     #[arg(long, value_name = "NAME")]
     pub(super) hardware: Option<String>,
     /// Only incidents in this kernel or operation

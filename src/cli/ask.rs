@@ -100,7 +100,7 @@ struct Printed<'a> {
 pub(super) fn search(root: Option<&Path>, search: Search) -> Answered {
     let filters = [search.hardware, search.kernel, search.software];
     let lookup = open(root, &search.reading)?;
-    let log = match (&search.file, search.words.as_slice()) {
+    let mut log = match (&search.file, search.words.as_slice()) {
         (Some(file), _) => read_log(file)?,
         (None, [dash]) if dash == "-" => read_log(Path::new("-"))?,
         (None, []) if filters.iter().all(Option::is_none) => {
@@ -112,10 +112,15 @@ pub(super) fn search(root: Option<&Path>, search: Search) -> Answered {
         }
         (None, words) => read_words(words)?,
     };
+    let format = if search.json { AnswerFormat::Json } else { search.format };
+    // A hook passes on what a job printed, however short that is.
+    let is_hook = matches!(format, AnswerFormat::Line | AnswerFormat::Markdown);
+    if is_hook && !log.lines.is_empty() && search.words.iter().all(|word| word == "-") {
+        log.is_typed = false;
+    }
     let lang = language(&search.reading);
     let question = Question { log: &log, filters, lang, limit: search.limit.into() };
     let reply = lookup.search(&question)?;
-    let format = if search.json { AnswerFormat::Json } else { search.format };
     if search.explain && format == AnswerFormat::Json {
         terminal::json(&Printed { reply: &reply, explanation: &reply.explanation })?;
     } else {

@@ -100,3 +100,14 @@ fn new_says_when_the_lines_cannot_identify_a_fault() {
     lacks(&kb.run(&["new", "b", "--from-log", "b.log"]).exits(0).err, "too common");
     has(&kb.read("incidents/b/incident.toml"), "symptom = \"crash\"");
 }
+
+#[test]
+fn a_build_option_is_not_taken_for_the_program() {
+    let kb = Kb::with("");
+    let log = "system_info: n_threads = 2 | LLAMAFILE = 1 | OPENMP = 1\n\
+               llama_model_load: error loading model: the loom jammed\n";
+    kb.write("crash.log", log);
+    kb.run(&["new", "loom", "--from-log", "crash.log"])
+        .exits(0)
+        .says("guessed software: llama.cpp\n");
+}

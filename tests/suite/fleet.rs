@@ -120,6 +120,7 @@ fn only_a_match_satisfies_require_match() {
         ("CUDA error: invalid argument", 1, "ambiguous "),
         (&unknown, 1, "unknown | line 2"),
         ("loaded\nlistening on port 80\n", 1, "healthy\n"),
+        ("the fabric job is done\n", 1, "healthy\n"),
     ] {
         let mut search = kb.command(&["search", "--require-match", "--format", "line", "-"]);
         let line = Ran::of(&mut search, log.as_bytes()).exits(code).out;
