@@ -161,8 +161,11 @@ impl Site {
     }
 
     /// Renders one file with each template. That is quick, and finds most of the faults that only
-    /// rendering shows.
+    /// rendering shows. The built-in templates need no trial.
     pub(crate) fn try_templates(&self) -> Vec<Diagnostic> {
+        if !self.theme.has_own_templates {
+            return Vec::new();
+        }
         let mut tried = HashSet::new();
         let mut samples = Vec::new();
         for (path, template) in self.templated_files() {
