@@ -188,7 +188,7 @@ impl ServerHandler for Server {
         let search = json!({
             "query": text_property("A whole raw log, an error line, or a few words"),
             "file": text_property(&self.file_description()),
-            "hardware": text_property("Only incidents seen on this device, architecture or vendor"),
+            "hardware": text_property("Only incidents that were seen on, or can affect, this device, architecture or vendor"),
             "kernel": text_property("Only incidents in this compute kernel or operation"),
             "software": text_property("Only incidents in this program"),
         });

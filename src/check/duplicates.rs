@@ -8,14 +8,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::PLACEHOLDER;
 use crate::catalog::Kind;
 use crate::corpus::Corpus;
 use crate::diagnose::{Position, fitting};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::index::Index;
 use crate::log::{Analysis, phrase};
-use crate::record::ErrorSample;
+use crate::record::{ErrorSample, PLACEHOLDER};
 use crate::text::fold;
 
 /// A word in the failing lines of more records than this does not suggest a duplicate.

@@ -45,7 +45,7 @@ use crate::corpus::{
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::index::Index;
 use crate::input::Folder;
-use crate::record::{Lang, PLACEHOLDER, Record};
+use crate::record::{Lang, Record};
 use crate::site::{Options, Site};
 
 /// Checks a knowledge base. A later run reads only the records that it was told to forget.

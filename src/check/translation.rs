@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::wording::PLACEHOLDER;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::Source;
-use crate::record::{Lang, Part, Prose, Record, markdown};
+use crate::record::{Lang, PLACEHOLDER, Part, Prose, Record, markdown};
 use crate::text::{one_line, regex, shorten};
 
 const MAX_QUOTED_CHARS: usize = 80;

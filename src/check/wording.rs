@@ -7,9 +7,8 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{Source, decode};
-pub(super) use crate::record::PLACEHOLDER;
-use crate::record::Record;
 use crate::record::markdown::{Parsed, Spanned};
+use crate::record::{PLACEHOLDER, Record};
 use crate::text::{regex, shorten};
 
 /// Of garbled text in one file. Each is compared with every piece of code.

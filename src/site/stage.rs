@@ -53,7 +53,12 @@ impl Stage {
             // The export is by far the largest file, so it goes before the index has taken its memory.
             scope.spawn(|_| note(self.exports(site)));
             for batch in paths.chunks(BATCH) {
-                scope.spawn(|_| note(self.pages(site, batch, advance)));
+                scope.spawn(|_| {
+                    // After an error the stage is discarded, so the remaining pages are not made.
+                    if first_error.get().is_none() {
+                        note(self.pages(site, batch, advance));
+                    }
+                });
             }
             site.index_through_cache()?;
             site.export_index(&|path, bytes| self.add(path, &bytes))

@@ -106,5 +106,6 @@ fn elsewhere(edition: &Edition, topic: Topic) -> GroupView {
     let count = corpus.links.members(root).len() - corpus.links.members(topic).len();
     let others = IncidentRef::on_topic(corpus, root);
     let others = others.filter(|incident| !incident.is_on_topic(corpus, topic));
+    // Asking for more than there are would search the whole list.
     GroupView::nearby(edition, root, count, others.take(count.min(MAX_NEARBY)).collect())
 }
