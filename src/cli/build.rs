@@ -25,7 +25,7 @@ pub(super) fn build(root: &Path, build: Build) -> Answered {
         // still discard what was staged.
         if !has_errors(&faults) {
             terminal::count_on(&bar, "writing", site.paths().count());
-            if let Err(error) = destination.stage().write(site, &|| bar.inc(1)) {
+            if let Err(error) = destination.stage(site, &|| bar.inc(1)) {
                 faults.push(*error.downcast::<ContentFault>()?.0);
             }
         }

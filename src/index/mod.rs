@@ -16,6 +16,7 @@ mod segment;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod unsynced;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};

@@ -10,6 +10,7 @@ use tantivy::schema::{Field, IndexRecordOption, Value};
 use tantivy::store::StoreReader;
 use tantivy::{DocId, DocSet, InvertedIndexReader, SegmentReader, TERMINATED, TantivyDocument};
 
+use super::tokens;
 use crate::diagnose::Position;
 use crate::record::Incident;
 
@@ -30,11 +31,19 @@ pub(super) struct Segment {
 }
 
 /// A term in one record, as BM25 needs it.
+#[derive(Clone, Copy)]
 pub(super) struct Occurrence {
     pub(super) record: Position,
     pub(super) count: u32,
     /// The record's length, in tantivy's one-byte code.
     pub(super) length: u8,
+}
+
+/// An occurrence of a term that starts with a Han character.
+struct Pair {
+    /// The position of its token, which `tokens` explains.
+    second: u32,
+    occurrence: Occurrence,
 }
 
 impl Segment {
@@ -59,22 +68,52 @@ impl Segment {
         *self.positions.get(document as usize)?
     }
 
-    pub(super) fn occurrences(&self, term: &str) -> Result<Vec<Occurrence>> {
-        self.text.terms().get(term)?.map_or(Ok(Vec::new()), |info| self.read_occurrences(&info))
+    /// `None` for an outdated document.
+    fn occurrence(&self, document: DocId, count: u32) -> Option<Occurrence> {
+        let record = self.position(document)?;
+        Some(Occurrence { record, count, length: self.lengths.fieldnorm_id(document) })
     }
 
-    fn read_occurrences(&self, info: &TermInfo) -> Result<Vec<Occurrence>> {
-        let mut cursor =
-            self.text.read_postings_from_terminfo(info, IndexRecordOption::WithFreqs)?;
+    pub(super) fn occurrences(&self, term: &str) -> Result<Vec<Occurrence>> {
+        let (token, wanted) = tokens::split(term);
+        let Some(info) = self.text.terms().get(token)? else { return Ok(Vec::new()) };
+        if !tokens::starts_pairs(token) {
+            return self.read_whole(&info);
+        }
+        let pairs = self.read_pairs(&info)?.into_iter();
+        Ok(pairs.filter(|pair| pair.second == wanted).map(|pair| pair.occurrence).collect())
+    }
+
+    /// Of a token that is a whole term wherever it stands.
+    fn read_whole(&self, info: &TermInfo) -> Result<Vec<Occurrence>> {
+        let mut blocks =
+            self.text.read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs)?;
         let mut occurrences = Vec::with_capacity(info.doc_freq as usize);
+        while !blocks.docs().is_empty() {
+            for (&document, &count) in blocks.docs().iter().zip(blocks.freqs()) {
+                occurrences.extend(self.occurrence(document, count));
+            }
+            blocks.advance();
+        }
+        Ok(occurrences)
+    }
+
+    /// Of all the terms that start with one Han character, in the order of the documents.
+    fn read_pairs(&self, info: &TermInfo) -> Result<Vec<Pair>> {
+        let option = IndexRecordOption::WithFreqsAndPositions;
+        let mut cursor = self.text.read_postings_from_terminfo(info, option)?;
+        let mut pairs = Vec::with_capacity(info.doc_freq as usize);
+        let mut seconds = Vec::new();
         while cursor.doc() != TERMINATED {
-            if let Some(record) = self.position(cursor.doc()) {
-                let length = self.lengths.fieldnorm_id(cursor.doc());
-                occurrences.push(Occurrence { record, count: cursor.term_freq(), length });
+            cursor.positions(&mut seconds);
+            for same in seconds.chunk_by(|a, b| a == b) {
+                if let Some(occurrence) = self.occurrence(cursor.doc(), same.len() as u32) {
+                    pairs.push(Pair { second: same[0], occurrence });
+                }
             }
             cursor.advance();
         }
-        Ok(occurrences)
+        Ok(pairs)
     }
 
     /// Visits the terms that start with `prefix`, in order.
@@ -83,9 +122,23 @@ impl Segment {
         prefix: &str,
         mut visit: impl FnMut(&str, Vec<Occurrence>) -> Result<()>,
     ) -> Result<()> {
-        let mut stream = self.text.terms().range().ge(prefix).into_stream()?;
-        while stream.advance() && stream.key().starts_with(prefix.as_bytes()) {
-            visit(str::from_utf8(stream.key())?, self.read_occurrences(stream.value())?)?;
+        let (token_prefix, _) = tokens::split(prefix);
+        let mut stream = self.text.terms().range().ge(token_prefix).into_stream()?;
+        let mut term = String::new();
+        while stream.advance() && stream.key().starts_with(token_prefix.as_bytes()) {
+            let token = str::from_utf8(stream.key())?;
+            if !tokens::starts_pairs(token) {
+                visit(token, self.read_whole(stream.value())?)?;
+                continue;
+            }
+            let mut pairs = self.read_pairs(stream.value())?;
+            pairs.sort_by_key(|pair| pair.second);
+            for same in pairs.chunk_by(|a, b| a.second == b.second) {
+                tokens::join(token, same[0].second, &mut term);
+                if term.starts_with(prefix) {
+                    visit(&term, same.iter().map(|pair| pair.occurrence).collect())?;
+                }
+            }
         }
         Ok(())
     }

@@ -1,33 +1,86 @@
-//! Documents reach tantivy as finished terms, made by the code that makes a query's.
+//! How terms stand in tantivy. They reach it finished, made by the code that makes a query's.
 //!
-//! tantivy's own whitespace tokenizer decodes every character, which is slow for Chinese.
+//! A few thousand Han characters make millions of pairs, and tantivy's time and memory go by the
+//! number of different tokens. So the token of a pair is its first character, and the token's
+//! position is the code of its second. Any other term is a token of its own.
 
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+
+use crate::text::is_han;
+
+/// The position of a token that is a whole term.
+pub(super) const WHOLE: u32 = 0;
+
+/// The token and the position under which a term is found.
+pub(super) fn split(term: &str) -> (&str, u32) {
+    match han_pair(term) {
+        Some((first, second)) => (&term[..first.len_utf8()], second.into()),
+        None => (term, WHOLE),
+    }
+}
+
+/// Undoes `split`, into `term`.
+pub(super) fn join(token: &str, position: u32, term: &mut String) {
+    token.clone_into(term);
+    if position != WHOLE {
+        term.extend(char::from_u32(position));
+    }
+}
+
+/// Whether a token can have a position other than `WHOLE`.
+pub(super) fn starts_pairs(token: &str) -> bool {
+    token.starts_with(is_han)
+}
+
+fn han_pair(term: &str) -> Option<(char, char)> {
+    let mut characters = term.chars();
+    let first = characters.next().filter(|&c| is_han(c))?;
+    let second = characters.next().filter(|&c| is_han(c))?;
+    characters.as_str().is_empty().then_some((first, second))
+}
 
 /// Splits a text in which a space follows every term.
 #[derive(Clone, Default)]
 pub(super) struct Finished(Token);
 
-pub(super) struct Terms<'a> {
+/// The whole terms as they come, and then the pairs, since positions must not fall.
+pub(super) struct Tokens<'a> {
     rest: &'a str,
+    /// Those met so far. Once `rest` is empty, the next one is the last.
+    pairs: Vec<(char, char)>,
     token: &'a mut Token,
 }
 
 impl Tokenizer for Finished {
-    type TokenStream<'a> = Terms<'a>;
+    type TokenStream<'a> = Tokens<'a>;
 
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> Terms<'a> {
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> Tokens<'a> {
         self.0.reset();
-        Terms { rest: text, token: &mut self.0 }
+        Tokens { rest: text, pairs: Vec::new(), token: &mut self.0 }
     }
 }
 
-impl TokenStream for Terms<'_> {
+impl TokenStream for Tokens<'_> {
     fn advance(&mut self) -> bool {
-        let Some(end) = self.rest.bytes().position(|byte| byte == b' ') else { return false };
-        self.rest[..end].clone_into(&mut self.token.text);
-        self.token.position = self.token.position.wrapping_add(1);
-        self.rest = &self.rest[end + 1..];
+        // Terms are short, so a plain loop over bytes beats the setup of a string search.
+        while let Some(end) = self.rest.bytes().position(|byte| byte == b' ') {
+            let term = &self.rest[..end];
+            self.rest = &self.rest[end + 1..];
+            let pair = han_pair(term);
+            self.pairs.extend(pair);
+            if self.rest.is_empty() {
+                self.pairs.sort_unstable_by_key(|&(_, second)| std::cmp::Reverse(second));
+            }
+            if pair.is_none() {
+                term.clone_into(&mut self.token.text);
+                self.token.position = WHOLE as usize;
+                return true;
+            }
+        }
+        let Some((first, second)) = self.pairs.pop() else { return false };
+        self.token.text.clear();
+        self.token.text.push(first);
+        self.token.position = second as usize;
         true
     }
 

@@ -5,22 +5,24 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use tantivy::directory::{Directory, MmapDirectory, RamDirectory};
+use tantivy::directory::{Directory, RamDirectory};
 use tantivy::schema::{IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::TokenizerManager;
-use tantivy::{TantivyDocument, doc};
+use tantivy::{IndexSettings, TantivyDocument, doc};
 
 use super::document;
 use super::sample::{Entry, cue};
 use super::segment::{ERROR_WORDS, ID, RECORD, TEXT};
 use super::tokens::Finished;
+use super::unsynced::UnsyncedFolder;
 use crate::catalog::Catalog;
 use crate::record::Incident;
 use crate::text::digest;
 
 /// Documents are made in parallel, this many at a time, and added in order.
 const BATCH: usize = 64;
-const WRITER_BYTES: usize = 50 << 20;
+/// This only sets the first size of tantivy's table of tokens, which grows as needed.
+const WRITER_BYTES: usize = 4 << 20;
 
 /// What an index needs to know of a document without reading it.
 #[derive(Serialize, Deserialize)]
@@ -61,7 +63,7 @@ pub(super) fn in_folder(
     folder: &Path,
 ) -> Result<Vec<Summary>> {
     let (_, summaries) =
-        write(entries, catalog, Box::new(MmapDirectory::open(folder)?), Use::Kept)?;
+        write(entries, catalog, Box::new(UnsyncedFolder::open(folder)?), Use::Kept)?;
     Ok(summaries)
 }
 
@@ -73,7 +75,11 @@ fn write(
 ) -> Result<(tantivy::Index, Vec<Summary>)> {
     let tokenizers = TokenizerManager::default();
     tokenizers.register("default", Finished::default());
-    let builder = tantivy::Index::builder().schema(schema()).tokenizers(tokenizers);
+    // The stored records are not compressed, so a thread for that would only copy them.
+    let settings =
+        IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
+    let builder =
+        tantivy::Index::builder().schema(schema()).settings(settings).tokenizers(tokenizers);
     let mut writer = builder.single_segment_index_writer(directory, WRITER_BYTES)?;
 
     let mut summaries = Vec::new();
@@ -99,7 +105,7 @@ fn write(
 /// The fields are in the order of their constants.
 fn schema() -> Schema {
     let mut schema = Schema::builder();
-    schema.add_text_field("text", indexed(IndexRecordOption::WithFreqs));
+    schema.add_text_field("text", indexed(IndexRecordOption::WithFreqsAndPositions));
     schema.add_text_field("error_words", indexed(IndexRecordOption::Basic));
     schema.add_text_field("id", STRING);
     schema.add_text_field("record", STORED);

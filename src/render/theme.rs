@@ -17,6 +17,8 @@ static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
 
 /// An overriding template can extend the one it replaces under this prefix.
 const BUILT_IN: &str = "faultbook/";
+/// More than most pages take. Room that stays unused costs nothing, whereas growing copies.
+const PAGE_BYTES: usize = 48 << 10;
 
 pub(crate) struct Theme {
     tera: Tera,
@@ -51,8 +53,11 @@ impl Theme {
         &self,
         template: &str,
         context: &Context,
-    ) -> Result<String, Box<Diagnostic>> {
-        self.tera.render(template, context).map_err(|error| Box::new(template_fault(&error)))
+    ) -> Result<Vec<u8>, Box<Diagnostic>> {
+        let mut page = Vec::with_capacity(PAGE_BYTES);
+        let written = self.tera.render_to(template, context, &mut page);
+        written.map_err(|error| Box::new(template_fault(&error)))?;
+        Ok(page)
     }
 }
 

@@ -11,6 +11,7 @@ mod edition;
 mod facets;
 mod hardware;
 mod incident_ref;
+mod ledger;
 mod listing;
 mod matrix;
 mod output;

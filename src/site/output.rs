@@ -96,9 +96,13 @@ impl Site {
 
     /// Builds the index from the documents that an earlier command left, and leaves them in turn.
     pub(crate) fn index_through_cache(&self) -> Result<&Index> {
-        let cache = Cache::of_knowledge_base(&self.corpus.root);
+        let cache = self.cache();
         let _turn = cache.take_turn();
         self.index_by(|collection| cache.index(collection, 0))
+    }
+
+    pub(super) fn cache(&self) -> Cache {
+        Cache::of_knowledge_base(&self.corpus.root)
     }
 
     fn index_by(&self, make: impl FnOnce(&Collection) -> Result<Index>) -> Result<&Index> {
@@ -223,7 +227,7 @@ impl Site {
     }
 
     fn fill(&self, template: &str, variables: &tera::Context) -> Result<Vec<u8>, ContentFault> {
-        self.theme.render(template, variables).map(String::into_bytes).map_err(ContentFault)
+        self.theme.render(template, variables).map_err(ContentFault)
     }
 
     pub(super) fn export(&self) -> Result<Vec<u8>> {

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
+use super::ledger::Ledger;
+use super::output::Site;
 use super::stage::Stage;
 use crate::corpus::{SOURCE_FOLDERS, included_folders};
 use crate::save;
@@ -109,19 +111,21 @@ impl Destination {
         Ok(())
     }
 
-    /// Where to write the new site.
-    pub(crate) fn stage(&self) -> Stage {
-        Stage::new(&self.staging, &self.folder)
+    /// Writes the new site beside the old one, calling `advance` after each of its `paths`.
+    pub(crate) fn stage(&self, site: &Site, advance: &(dyn Fn() + Sync)) -> Result<()> {
+        let ledger = Ledger::open(site.cache().folder());
+        Stage::new(&self.staging, &self.folder, ledger).write(site, advance)
     }
 
     /// Puts the staged site in place. Dropping the destination instead discards it.
     pub(crate) fn commit(self) -> Result<()> {
-        self.stage().add(
+        let stage = Stage::new(&self.staging, &self.folder, Ledger::default());
+        stage.add(
             MARKER,
             b"Built by faultbook, which replaces this whole folder except .git and CNAME.\n",
         )?;
         if let Ok(domain) = save::inside(&self.folder, "CNAME").and_then(fs::read) {
-            self.stage().add("CNAME", &domain)?;
+            stage.add("CNAME", &domain)?;
         }
         if let Ok(old) = fs::metadata(&self.folder) {
             fs::set_permissions(&self.staging, old.permissions())?;

@@ -4,32 +4,34 @@
 //! rsync skips it, and costs no writing. No file is ever changed in place, so sharing is safe.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
-use super::address::{EXPORT_PATH, PACKED_EXPORT_PATH};
+use super::address::{EXPORT_PATH, INDEX, PACKED_EXPORT_PATH};
+use super::ledger::{Entry, Ledger};
 use super::output::{Site, pack};
 
 /// The pages that one thread takes at a time.
 const BATCH: usize = 64;
 const COMPARED_BYTES: usize = 64 << 10;
 
-pub(crate) struct Stage {
+pub(super) struct Stage {
     folder: PathBuf,
     /// The site that is to be replaced, if there is one.
     old: Option<PathBuf>,
+    ledger: Ledger,
 }
 
 impl Stage {
-    pub(super) fn new(folder: &Path, old: &Path) -> Self {
-        Self { folder: folder.into(), old: old.exists().then(|| old.into()) }
+    pub(super) fn new(folder: &Path, old: &Path, ledger: Ledger) -> Self {
+        Self { folder: folder.into(), old: old.exists().then(|| old.into()), ledger }
     }
 
     /// Writes the whole site, calling `advance` after each of its `paths`.
-    pub(crate) fn write(&self, site: &Site, advance: &(dyn Fn() + Sync)) -> Result<()> {
+    pub(super) fn write(&self, site: &Site, advance: &(dyn Fn() + Sync)) -> Result<()> {
         let mut paths = Vec::new();
         for path in site.paths() {
             if [EXPORT_PATH, PACKED_EXPORT_PATH].contains(&path) {
@@ -63,7 +65,9 @@ impl Stage {
             site.index_through_cache()?;
             site.export_index(&|path, bytes| self.add(path, &bytes))
         });
-        first_error.into_inner().map_or(searchable, Err)
+        first_error.into_inner().map_or(searchable, Err)?;
+        self.ledger.keep();
+        Ok(())
     }
 
     fn pages(&self, site: &Site, paths: &[&str], advance: &dyn Fn()) -> Result<()> {
@@ -83,43 +87,54 @@ impl Stage {
     }
 
     pub(super) fn add(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        put(&self.folder.join(path), bytes, self.old.as_ref().map(|old| old.join(path)))
+        let file = self.folder.join(path);
+        let unchanged = self.unchanged(path, bytes);
+        let create = || match &unchanged {
+            Some(old) => fs::hard_link(old, &file).or_else(|_| copy_with_time(old, &file, bytes)),
+            None => self.create(path, &file, bytes),
+        };
+        // Nearly every folder is made for its index.html. For another file it is most likely there, and
+        // asking first would cost more than trying.
+        if !file.ends_with(INDEX) && create().is_ok() {
+            return Ok(());
+        }
+        fs::create_dir_all(file.parent().unwrap_or(&file))
+            .and_then(|()| create())
+            .with_context(|| format!("cannot write {}", file.display()))
     }
-}
 
-/// `old` is where the same content may be already.
-fn put(file: &Path, bytes: &[u8], old: Option<PathBuf>) -> Result<()> {
-    let same = old.filter(|old| has_content(old, bytes).unwrap_or(false));
-    // Nearly every folder is made for its index.html. For another file it is most likely there, and
-    // asking first would cost more than trying.
-    if !file.ends_with("index.html") && create(file, bytes, same.as_deref()).is_ok() {
-        return Ok(());
+    /// The old site's file at `path`, if it has these bytes. It then stays in the ledger.
+    fn unchanged(&self, path: &str, bytes: &[u8]) -> Option<PathBuf> {
+        let old = self.old.as_ref()?.join(path);
+        let metadata = old.symlink_metadata().ok()?;
+        if !metadata.is_file() || metadata.len() != bytes.len() as u64 {
+            return None;
+        }
+        let entry = Entry::new(path, &metadata, bytes).ok()?;
+        if !self.ledger.had(entry) && !has_content(&old, bytes).ok()? {
+            return None;
+        }
+        self.ledger.add(entry);
+        Some(old)
     }
-    fs::create_dir_all(file.parent().unwrap_or(file))
-        .and_then(|()| create(file, bytes, same.as_deref()))
-        .with_context(|| format!("cannot write {}", file.display()))
-}
 
-/// `same` is a file that has these bytes.
-fn create(file: &Path, bytes: &[u8], same: Option<&Path>) -> io::Result<()> {
-    match same {
-        Some(old) => fs::hard_link(old, file).or_else(|_| copy_with_time(old, file, bytes)),
-        None => fs::write(file, bytes),
+    fn create(&self, path: &str, file: &Path, bytes: &[u8]) -> io::Result<()> {
+        let mut new = fs::File::create(file)?;
+        new.write_all(bytes)?;
+        self.ledger.add(Entry::new(path, &new.metadata()?, bytes)?);
+        Ok(())
     }
 }
 
 /// For a file system without hard links.
 fn copy_with_time(old: &Path, file: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut new = fs::File::create_new(file)?;
-    io::Write::write_all(&mut new, bytes)?;
+    new.write_all(bytes)?;
     new.set_modified(old.metadata()?.modified()?)
 }
 
+/// The file must be as long as `bytes`.
 fn has_content(file: &Path, mut bytes: &[u8]) -> io::Result<bool> {
-    let metadata = file.symlink_metadata()?;
-    if !metadata.is_file() || metadata.len() != bytes.len() as u64 {
-        return Ok(false);
-    }
     let mut old = BufReader::with_capacity(COMPARED_BYTES.min(bytes.len()), fs::File::open(file)?);
     while !bytes.is_empty() {
         let chunk = old.fill_buf()?;
