@@ -69,11 +69,13 @@ fn is_in_code(text: &str, offset: usize) -> bool {
 
 /// Parsing is slow, and most files hold nothing that `check_markdown` could object to.
 fn is_worth_parsing(text: &str) -> bool {
-    let suspect =
-        regex!(&format!(r"[*\\|]|\]:|!\[|(?-u:\b)_|{PLACEHOLDER}|TBD|FIXME|待[补填]|(?i:lorem)"));
+    // As one pattern, single characters and words are far slower to search for.
+    let markup = regex!(r"[*\\|]|\]:|!\[|(?-u:\b)_");
+    let placeholders = regex!(&format!("{PLACEHOLDER}|TBD|FIXME|待[补填]|(?i:lorem)"));
+    let is_suspect = |piece: &&str| markup.is_match(piece) || placeholders.is_match(piece);
     let pieces: Vec<_> = text.split("```").collect();
     let has_unclosed_fence = pieces.len().is_multiple_of(2);
-    has_unclosed_fence || pieces.iter().step_by(2).any(|piece| suspect.is_match(piece))
+    has_unclosed_fence || pieces.iter().step_by(2).any(is_suspect)
 }
 
 fn check_markdown(source: &Source, faults: &mut Vec<Diagnostic>) {

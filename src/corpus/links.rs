@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Collection;
 use super::reach::{Reach, merged};
@@ -33,6 +33,8 @@ pub(crate) struct Links {
     causes: Vec<BTreeSet<usize>>,
     /// For an incident, the guides that link to it.
     guides: Vec<BTreeSet<usize>>,
+    /// Found when first shown, and then shared by the page's languages.
+    related: Vec<OnceLock<Vec<Relation>>>,
 }
 
 #[derive(Debug)]
@@ -73,6 +75,7 @@ impl Links {
             look_alikes: none.clone(),
             causes: none.clone(),
             guides: none,
+            related: records.iter().map(|_| OnceLock::new()).collect(),
         };
         for (at, incident) in incidents.iter().enumerate() {
             let topics = links.named[at].iter().flat_map(|&topic| catalog.lineage(topic));
@@ -126,7 +129,11 @@ impl Links {
 
     /// Look-alikes first, then the incidents that share the rarest kernels and hardware, and that
     /// can affect a device that this one can.
-    pub(crate) fn related(&self, collection: &Collection, incident: usize) -> Vec<Relation> {
+    pub(crate) fn related(&self, collection: &Collection, incident: usize) -> &[Relation] {
+        self.related[incident].get_or_init(|| self.find_related(collection, incident))
+    }
+
+    fn find_related(&self, collection: &Collection, incident: usize) -> Vec<Relation> {
         if collection.incidents[incident].facts.is_guide() {
             return Vec::new();
         }
@@ -159,6 +166,7 @@ impl Links {
             Reverse((relation.is_look_alike, self.rarity(relation)))
         });
         relations.truncate(MAX_RELATED);
+        relations.shrink_to_fit();
         relations
     }
 

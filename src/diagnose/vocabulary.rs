@@ -67,16 +67,16 @@ impl Vocabulary {
     }
 
     /// A concept for each mention in `terms`, in which a space follows every term.
-    pub(crate) fn concepts(&self, mut terms: &str) -> Vec<&str> {
+    pub(crate) fn concepts(&self, terms: &str) -> Vec<&str> {
         let mut found = Vec::new();
-        // Terms are short, so a plain loop over bytes beats the setup of a string search.
-        while let Some(end) = terms.bytes().position(|byte| byte == b' ') {
-            for phrase in self.phrases.get(&terms[..end]).into_iter().flatten() {
-                if terms.starts_with(&phrase.terms) {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b' ', terms.as_bytes()) {
+            for phrase in self.phrases.get(&terms[start..end]).into_iter().flatten() {
+                if terms[start..].starts_with(&phrase.terms) {
                     found.push(phrase.concept.as_str());
                 }
             }
-            terms = &terms[end + 1..];
+            start = end + 1;
         }
         found
     }

@@ -20,7 +20,7 @@ struct Terms(String);
 impl Terms {
     fn add(&mut self, text: &str, repeats: usize) {
         let start = self.0.len();
-        each_term(&narrowed(text), |term| self.0.extend([term, " "]));
+        each_term(&narrowed(text), |term| self.push(term));
         self.finish(start, repeats);
     }
 
@@ -37,7 +37,12 @@ impl Terms {
 
     fn add_marked(&mut self, mark: char, term: &str) {
         self.0.push(mark);
-        self.0.extend([term, " "]);
+        self.push(term);
+    }
+
+    fn push(&mut self, term: &str) {
+        self.0.push_str(term);
+        self.0.push(' ');
     }
 }
 

@@ -4,12 +4,14 @@
 //! number of different tokens. So the token of a pair is its first character, and the token's
 //! position is the code of its second. Any other term is a token of its own.
 
+use std::vec;
+
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use crate::text::is_han;
 
 /// The position of a token that is a whole term.
-pub(super) const WHOLE: u32 = 0;
+const WHOLE: u32 = 0;
 
 /// The token and the position under which a term is found.
 pub(super) fn split(term: &str) -> (&str, u32) {
@@ -43,11 +45,10 @@ fn han_pair(term: &str) -> Option<(char, char)> {
 #[derive(Clone, Default)]
 pub(super) struct Finished(Token);
 
-/// The whole terms as they come, and then the pairs, since positions must not fall.
+/// The whole terms, and then the pairs by their second character, since positions must not fall.
 pub(super) struct Tokens<'a> {
-    rest: &'a str,
-    /// Those met so far. Once `rest` is empty, the next one is the last.
-    pairs: Vec<(char, char)>,
+    whole: vec::IntoIter<&'a str>,
+    pairs: vec::IntoIter<(char, char)>,
     token: &'a mut Token,
 }
 
@@ -55,32 +56,35 @@ impl Tokenizer for Finished {
     type TokenStream<'a> = Tokens<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Tokens<'a> {
+        let mut whole = Vec::new();
+        let mut pairs = Vec::new();
+        let mut start = 0;
+        for end in memchr::memchr_iter(b' ', text.as_bytes()) {
+            let term = &text[start..end];
+            match han_pair(term) {
+                Some(pair) => pairs.push(pair),
+                None => whole.push(term),
+            }
+            start = end + 1;
+        }
+        pairs.sort_unstable_by_key(|&(_, second)| second);
         self.0.reset();
-        Tokens { rest: text, pairs: Vec::new(), token: &mut self.0 }
+        Tokens { whole: whole.into_iter(), pairs: pairs.into_iter(), token: &mut self.0 }
     }
 }
 
 impl TokenStream for Tokens<'_> {
     fn advance(&mut self) -> bool {
-        // Terms are short, so a plain loop over bytes beats the setup of a string search.
-        while let Some(end) = self.rest.bytes().position(|byte| byte == b' ') {
-            let term = &self.rest[..end];
-            self.rest = &self.rest[end + 1..];
-            let pair = han_pair(term);
-            self.pairs.extend(pair);
-            if self.rest.is_empty() {
-                self.pairs.sort_unstable_by_key(|&(_, second)| std::cmp::Reverse(second));
-            }
-            if pair.is_none() {
-                term.clone_into(&mut self.token.text);
-                self.token.position = WHOLE as usize;
-                return true;
-            }
-        }
-        let Some((first, second)) = self.pairs.pop() else { return false };
         self.token.text.clear();
-        self.token.text.push(first);
-        self.token.position = second as usize;
+        if let Some(term) = self.whole.next() {
+            self.token.text.push_str(term);
+            self.token.position = WHOLE as usize;
+        } else if let Some((first, second)) = self.pairs.next() {
+            self.token.text.push(first);
+            self.token.position = second as usize;
+        } else {
+            return false;
+        }
         true
     }
 

@@ -1,7 +1,8 @@
 //! Text to terms, for retrieval, and to words, for judging.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 
 use super::rules::RULES;
 use crate::text::is_han;
@@ -12,7 +13,7 @@ const MIN_STEM_BYTES: usize = 3;
 const HAN_BYTES: usize = 3;
 
 /// Words that nearly every failure uses.
-static COMMON: LazyLock<HashSet<String>> =
+static COMMON: LazyLock<FxHashSet<String>> =
     LazyLock::new(|| words(&RULES.words.common).into_iter().collect());
 
 pub(crate) fn is_common(word: &str) -> bool {
@@ -26,7 +27,17 @@ pub(crate) fn is_telling(word: &str) -> bool {
 
 /// Full-width letters and unusual spaces as their ASCII forms.
 pub(crate) fn narrowed(text: &str) -> String {
-    if text.is_ascii() { text.replace('\t', " ") } else { text.chars().map(narrow).collect() }
+    if text.is_ascii() {
+        return text.replace('\t', " ");
+    }
+    let mut narrow_text = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (at, wide) in text.char_indices().filter(|&(_, c)| narrow(c) != c) {
+        narrow_text.push_str(&text[copied..at]);
+        narrow_text.push(narrow(wide));
+        copied = at + wide.len_utf8();
+    }
+    narrow_text + &text[copied..]
 }
 
 fn narrow(c: char) -> char {
@@ -39,29 +50,23 @@ fn narrow(c: char) -> char {
     }
 }
 
-#[derive(PartialEq)]
-enum Script {
-    Identifier,
-    Han,
-}
-
-fn script(c: char) -> Option<Script> {
-    if c.is_ascii_alphanumeric() || c == '_' {
-        Some(Script::Identifier)
-    } else if is_han(c) {
-        Some(Script::Han)
-    } else {
-        None
-    }
+fn is_in_identifier(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// The maximal runs of identifier characters and of Han characters, with their offsets.
 pub(crate) fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + text[end..].find(|c| script(c).is_some())?;
-        let own = script(text[start..].chars().next()?);
-        end = text[start..].find(|c| script(c) != own).map_or(text.len(), |length| start + length);
+        let start = end + text[end..].find(|c| is_in_identifier(c) || is_han(c))?;
+        let rest = &text[start..];
+        // An identifier is ASCII, so its end is found without decoding.
+        let length = if rest.starts_with(is_han) {
+            rest.find(|c| !is_han(c))
+        } else {
+            rest.bytes().position(|byte| !is_in_identifier(byte.into()))
+        };
+        end = start + length.unwrap_or(rest.len());
         Some((start, &text[start..end]))
     })
 }
@@ -94,7 +99,8 @@ fn normalise(word: &mut String) -> bool {
 
 /// Compared from the end, where most words differ at once; indexing spends much of its time here.
 fn has_suffix(word: &str, suffix: &str) -> bool {
-    word.len() >= suffix.len() + MIN_STEM_BYTES
+    word.as_bytes().last() == suffix.as_bytes().last()
+        && word.len() >= suffix.len() + MIN_STEM_BYTES
         && word.bytes().rev().zip(suffix.bytes().rev()).all(|(a, b)| a == b)
 }
 
@@ -117,10 +123,18 @@ pub(crate) fn is_number(word: &str) -> bool {
 pub(crate) fn each_term(text: &str, mut emit: impl FnMut(&str)) {
     let mut term = String::new();
     for (at, mut run) in runs(text) {
-        if !run.is_ascii() {
+        if run.starts_with(is_han) {
             let last_pair = run.len().saturating_sub(2 * HAN_BYTES);
             for start in (0..=last_pair).step_by(HAN_BYTES) {
                 emit(&run[start..run.len().min(start + 2 * HAN_BYTES)]);
+            }
+            continue;
+        }
+        // Most runs are plain words, which have no parts.
+        if run.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            run.clone_into(&mut term);
+            if normalise(&mut term) {
+                emit(&term);
             }
             continue;
         }
@@ -133,9 +147,8 @@ pub(crate) fn each_term(text: &str, mut emit: impl FnMut(&str)) {
         if normalise(&mut term) {
             emit(&term);
         }
-        for part in
-            parts(run).filter(|part| part.len() > 1 && part.len() < run.trim_matches('_').len())
-        {
+        let whole_length = run.trim_matches('_').len();
+        for part in parts(run).filter(|part| part.len() > 1 && part.len() < whole_length) {
             part.clone_into(&mut term);
             if normalise(&mut term) {
                 emit(&term);

@@ -1,10 +1,10 @@
 //! Code blocks, coloured by syntect with a handful of short class names.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use syntect::easy::ScopeRegionIterator;
 use syntect::parsing::{
     ParseState, Scope, ScopeStack, SyntaxDefinition, SyntaxReference, SyntaxSet, SyntaxSetBuilder,
@@ -74,7 +74,7 @@ struct Step {
     to: Rc<Position>,
 }
 
-type Steps = HashMap<(Scope, String), Vec<Step>>;
+type Steps = FxHashMap<(Scope, String), Vec<Step>>;
 
 thread_local! {
     /// Steps by their grammar's scope and their line's text. Both languages of a page share their

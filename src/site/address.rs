@@ -29,7 +29,7 @@ pub(super) struct Addresses {
 impl Addresses {
     /// A file's address from the site's root.
     pub(super) fn href(&self, file: &str) -> String {
-        encode(if self.offline { file } else { file.trim_end_matches(INDEX) })
+        encode(if self.offline { file } else { without_index(file) })
     }
 
     /// The address of a folder of one language, such as `hardware/turing`.
@@ -39,7 +39,7 @@ impl Addresses {
 
     /// A file's address on the web.
     pub(super) fn url(&self, file: &str) -> String {
-        self.base_url.clone() + &encode(file.trim_end_matches(INDEX))
+        [self.base_url.as_str(), &encode(without_index(file))].concat()
     }
 
     /// The way to the site's root from a page that is served at any depth. Offline there is no
@@ -54,7 +54,12 @@ impl Addresses {
 
 /// The page of a folder of one language. The empty folder is the language's home.
 pub(super) fn index_file(lang: Lang, folder: &str) -> String {
-    if folder.is_empty() { format!("{lang}/{INDEX}") } else { format!("{lang}/{folder}/{INDEX}") }
+    let slash = if folder.is_empty() { "" } else { "/" };
+    [lang.as_str(), "/", folder, slash, INDEX].concat()
+}
+
+fn without_index(file: &str) -> &str {
+    file.strip_suffix(INDEX).unwrap_or(file)
 }
 
 pub(super) fn incident_folder(id: &Id) -> String {
@@ -72,5 +77,5 @@ pub(super) fn root_from(file: &str) -> String {
 }
 
 pub(super) fn encode(path: &str) -> String {
-    utf8_percent_encode(path, IN_PATH).to_string()
+    utf8_percent_encode(path, IN_PATH).collect()
 }

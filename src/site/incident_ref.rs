@@ -11,11 +11,11 @@ use crate::record::Record;
 pub(super) struct IncidentRef(usize);
 
 /// Another incident, and why a reader of this one may want it.
-pub(super) struct Related {
+pub(super) struct Related<'a> {
     pub(super) incident: IncidentRef,
     pub(super) is_look_alike: bool,
-    pub(super) shared: Vec<Topic>,
-    pub(super) conditions: Vec<Scope>,
+    pub(super) shared: &'a [Topic],
+    pub(super) conditions: &'a [Scope],
 }
 
 impl Index<IncidentRef> for Corpus {
@@ -84,13 +84,13 @@ impl IncidentRef {
         corpus.links.look_alikes(self.0).iter().copied().map(Self)
     }
 
-    pub(super) fn related(self, corpus: &Corpus) -> impl Iterator<Item = Related> {
+    pub(super) fn related(self, corpus: &Corpus) -> impl Iterator<Item = Related<'_>> {
         let relations = corpus.links.related(&corpus.collection, self.0);
-        relations.into_iter().map(|relation| Related {
+        relations.iter().map(|relation| Related {
             incident: Self(relation.incident),
             is_look_alike: relation.is_look_alike,
-            shared: relation.shared,
-            conditions: relation.conditions,
+            shared: &relation.shared,
+            conditions: &relation.conditions,
         })
     }
 }

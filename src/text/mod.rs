@@ -63,6 +63,11 @@ pub(crate) fn shorten(text: &str, count: usize) -> String {
 }
 
 pub(crate) fn one_line(text: &str) -> String {
+    let text = text.trim();
+    // Most texts are one line already, and need not be taken apart.
+    if !text.contains("  ") && !text.contains(|c: char| c != ' ' && c.is_whitespace()) {
+        return text.to_owned();
+    }
     let mut line = String::with_capacity(text.len() + 1);
     for word in text.split_whitespace() {
         line.push_str(word);

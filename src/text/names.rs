@@ -10,8 +10,10 @@ const MAX_SLUG_CHARS: usize = 60;
 pub(crate) fn fold(name: &str) -> String {
     // Most names are ASCII, and normalizing is slow.
     if name.is_ascii() {
-        let mut folded = name.to_ascii_lowercase();
-        folded.retain(|c| c.is_ascii_alphanumeric());
+        let mut folded = String::with_capacity(name.len());
+        for byte in name.bytes().filter(u8::is_ascii_alphanumeric) {
+            folded.push(byte.to_ascii_lowercase().into());
+        }
         return folded;
     }
     let letters = name.nfkc().filter(|c| c.is_alphanumeric());

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use pulldown_cmark::CowStr;
 
 use crate::text::{is_han, is_wide, regex};
@@ -35,7 +37,7 @@ impl<'a> Marked<'a> {
     pub(super) fn of(text: &'a str) -> Self {
         let mut insertions = Vec::new();
         // Most texts have none of these, which one quick pass shows.
-        if text.bytes().fold(false, |found, byte| found | matches!(byte, b'<' | b'*' | b'$')) {
+        if memchr::memchr3(b'<', b'*', b'$', text.as_bytes()).is_some() {
             insertions.extend(around_folds(text));
             insertions.extend(against_tags(text));
             insertions.extend(around_chinese_emphasis(text));
@@ -76,8 +78,8 @@ impl<'a> Marked<'a> {
 
 pub(super) fn unmarked(text: CowStr) -> CowStr<'static> {
     // In UTF-8 every mark has these two bytes, and bytes are far quicker to search than characters.
-    let pairs = text.as_bytes().iter().zip(text.as_bytes().iter().skip(1));
-    if !pairs.fold(false, |found, (&first, &second)| found | (first == 0xef && second == 0xb7)) {
+    static MARK_BYTES: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\xef\xb7"));
+    if MARK_BYTES.find(text.as_bytes()).is_none() {
         return text.into_static();
     }
     // Outside code, the parser has already taken the backslash of an escape.

@@ -216,9 +216,8 @@ fn translated(edition: &Edition, setting: &Setting) -> Setting {
 }
 
 fn related_view<'a>(edition: &Edition<'a>, related: Related) -> RelatedView<'a> {
-    let mut reasons: Vec<_> =
-        related.shared.into_iter().map(|topic| reason(edition, topic)).collect();
-    for scope in &related.conditions {
+    let mut reasons: Vec<_> = related.shared.iter().map(|&topic| reason(edition, topic)).collect();
+    for scope in related.conditions {
         let why = edition.text("related", "condition");
         reasons.push(Reason { why, topic: edition.scope_link(scope) });
     }
