@@ -1,13 +1,15 @@
 //! Properties of the whole search.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
 use proptest::prelude::*;
 
-use super::Index;
+use super::sample::Entry;
+use super::{Index, document};
 use crate::check;
 use crate::corpus::Collection;
-use crate::diagnose::{Query, Verdict, diagnose};
+use crate::diagnose::{Query, Source, Verdict, diagnose};
 use crate::log::Analysis;
 
 const QUERY: Query = Query { filters: &[], limit: 10, own_names: None };
@@ -127,5 +129,50 @@ proptest! {
         let answer = diagnose(&FIXTURE.1, &Analysis::read(&input[..]).unwrap(), &QUERY).unwrap();
         let lines = input.split(|&byte| byte == b'\n').count();
         prop_assert!(answer.hits.iter().flat_map(|hit| &hit.evidence).all(|evidence| (1..=lines).contains(&evidence.line)));
+    }
+}
+
+/// By term, each record's position with the term's count in it.
+type Counts = BTreeMap<String, BTreeMap<u32, u32>>;
+
+fn counted_directly(collection: &Collection) -> Counts {
+    let mut counts = Counts::new();
+    for (entry, position) in Entry::all(collection).iter().zip(0..) {
+        for term in document::terms(entry, &collection.catalog).split_terminator(' ') {
+            *counts.entry(term.into()).or_default().entry(position).or_default() += 1;
+        }
+    }
+    counts
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(10))]
+
+    /// The few characters make pairs that recur, overlap, and share their first with a lone one.
+    #[test]
+    fn the_index_gives_back_every_term_with_its_counts(texts in prop::collection::vec("[显存不足㐀鿿，ab ]{0,60}", 4)) {
+        let mut collection = FIXTURE.0.clone();
+        for (incident, text) in collection.incidents.iter_mut().zip(texts) {
+            Arc::make_mut(incident).prose.0.values_mut().for_each(|prose| prose.summary.clone_from(&text));
+        }
+        let expected = counted_directly(&collection);
+        let index = Index::in_memory(&collection, 0).unwrap();
+
+        let mut listed = Vec::new();
+        index.each_term("", |term, occurrences| {
+            listed.push((term.to_owned(), occurrences.iter().map(|it| (it.record.0, it.count)).collect()));
+            Ok(())
+        }).unwrap();
+        prop_assert_eq!(listed, Vec::from_iter(expected.clone()));
+
+        for term in expected.keys().map(String::as_str).chain(["显卡", "显存不"]) {
+            let found = index.base.occurrences(term).unwrap();
+            let found: BTreeMap<_, _> = found.iter().map(|it| (it.record.0, it.count)).collect();
+            prop_assert_eq!(found, expected.get(term).cloned().unwrap_or_default(), "{}", term);
+        }
+        for prefix in ["显", "显存", "a"] {
+            let starting = expected.keys().filter(|term| term.starts_with(prefix));
+            prop_assert_eq!(index.terms_starting(prefix).unwrap(), Vec::from_iter(starting.cloned()));
+        }
     }
 }

@@ -25,7 +25,7 @@ const COMMANDS: [&[&str]; 11] = [
 ];
 
 /// Every place where one of them writes or deletes.
-const PLACES: [&str; 23] = [
+const PLACES: [&str; 24] = [
     ".github",
     ".github/workflows",
     ".gitignore",
@@ -42,6 +42,7 @@ const PLACES: [&str; 23] = [
     "site/.cache",
     "site/.cache/.gitignore",
     "site/.cache/index-old",
+    "site/.cache/written",
     "site/.public.faultbook-new",
     "site/.public.faultbook-old",
     "site/pages",

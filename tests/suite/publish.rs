@@ -123,6 +123,30 @@ fn only_changed_files_get_a_new_time() {
 }
 
 #[test]
+fn a_build_reads_an_old_file_only_if_the_ledger_lacks_it() {
+    // The change keeps the file's size and time, so only reading the file shows it.
+    let hidden_change = "cd site/public && cp -p robots.txt ../kept && \
+        sed s/Allow/Avoid/ ../kept > robots.txt && touch -r ../kept robots.txt";
+    let kb = Kb::with("");
+    kb.build().build().shell(hidden_change).exits(0);
+    has(&kb.build().page("robots.txt"), "Avoid");
+
+    kb.write("site/.cache/written", "a damaged ledger.").build();
+    has(&kb.page("robots.txt"), "Allow");
+}
+
+#[test]
+fn an_edit_of_the_same_length_reaches_every_output_folder() {
+    let kb = Kb::with("");
+    kb.build().edit("incidents/x/en.md", "It works.", "It walks.");
+    // The ledger now knows the new page, but as a file of another folder.
+    kb.run(&["build", "--out", "other"]).exits(0);
+    has(&kb.build().page("en/incidents/x/index.html"), "It walks.");
+    kb.edit("incidents/x/en.md", "It walks.", "It works.");
+    has(&kb.build().page("en/incidents/x/index.html"), "It works.");
+}
+
+#[test]
 fn an_edit_leaves_the_search_files_of_distant_records_alone() {
     let kb = Kb::with("");
     // Records are grouped by the hundred, in the order of their ids, so `x` is in a group of its own.
