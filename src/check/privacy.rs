@@ -6,11 +6,9 @@
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use rayon::prelude::*;
-use regex::RegexSet;
 use walkdir::WalkDir;
 
 use crate::corpus::{CONFIG_FILE, Corpus};
@@ -131,12 +129,9 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
 
 /// The keys with a vendor's prefix, and the other candidates that are credible, in order.
 fn credentials(text: &str, is_credible: impl Fn(&Range<usize>) -> bool) -> Vec<Range<usize>> {
-    // Most files have no label at all, which one pass shows in place of one for each kind.
-    static LEADS: LazyLock<RegexSet> =
-        LazyLock::new(|| RegexSet::new(secrets::leads()).expect("valid patterns"));
-    let mut spans = if LEADS.is_match(text) { secrets::by_place(text) } else { Vec::new() };
-    spans.retain(is_credible);
-    spans.extend(secrets::by_prefix(text));
+    let found = secrets::in_file(text);
+    let mut spans: Vec<_> = found.by_place.into_iter().filter(is_credible).collect();
+    spans.extend(found.by_prefix);
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|later, earlier| later.start < earlier.end);
     spans.truncate(MAX_REPORTED);

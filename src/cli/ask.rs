@@ -1,6 +1,7 @@
 //! `search` and `show`, and what every command that asks shares: where, and in which language.
 
 use std::io::IsTerminal;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -99,7 +100,8 @@ struct Printed<'a> {
 
 pub(super) fn search(root: Option<&Path>, search: Search) -> Answered {
     let filters = [search.hardware, search.kernel, search.software];
-    let lookup = open(root, &search.reading)?;
+    // Freeing the records of a large knowledge base takes longer than leaving them to the system.
+    let lookup = ManuallyDrop::new(open(root, &search.reading)?);
     let mut log = match (&search.file, search.words.as_slice()) {
         (Some(file), _) => read_log(file)?,
         (None, [dash]) if dash == "-" => read_log(Path::new("-"))?,

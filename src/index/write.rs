@@ -1,5 +1,6 @@
 //! Writes records as a tantivy segment, in memory or in a folder.
 
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use tantivy::directory::{Directory, RamDirectory};
 use tantivy::schema::{IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::TokenizerManager;
 use tantivy::{IndexSettings, TantivyDocument, doc};
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::document;
 use super::sample::{Entry, cue};
@@ -17,7 +19,6 @@ use super::tokens::Finished;
 use super::unsynced::UnsyncedFolder;
 use crate::catalog::Catalog;
 use crate::record::Incident;
-use crate::text::digest;
 
 /// Documents are made in parallel, this many at a time, and added in order.
 const BATCH: usize = 64;
@@ -27,8 +28,8 @@ const WRITER_BYTES: usize = 4 << 20;
 /// What an index needs to know of a document without reading it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Summary {
-    /// Its `key`. Empty in a segment that is not kept.
-    pub(super) key: String,
+    /// Its `key`. 0 in a segment that is not kept.
+    pub(super) key: u64,
     pub(super) terms: u64,
     pub(super) cues: Vec<String>,
 }
@@ -41,12 +42,14 @@ enum Use {
 }
 
 /// Equal for two records if they give the same document.
-pub(super) fn key(incident: &Incident, catalog: &Catalog) -> Result<String> {
-    Ok(key_of(&serde_json::to_string(incident)?, incident, catalog))
-}
-
-fn key_of(json: &str, incident: &Incident, catalog: &Catalog) -> String {
-    digest([json, &document::catalog_terms(&incident.facts, catalog)])
+pub(super) fn key(incident: &Incident, catalog: &Catalog) -> Result<u64> {
+    let Incident { id, facts, prose, origin } = incident;
+    let mut hasher = Xxh3Default::new();
+    // The prose is most of a record, and hashing it is far quicker than writing it as JSON.
+    prose.hash(&mut hasher);
+    serde_json::to_vec(&(id, facts, origin))?.hash(&mut hasher);
+    document::catalog_terms(facts, catalog).hash(&mut hasher);
+    Ok(hasher.finish())
 }
 
 pub(super) fn in_memory(
@@ -125,7 +128,7 @@ fn document_of(
     let incident = &entry.incident;
     let terms = document::terms(entry, catalog);
     let mut summary = Summary {
-        key: String::new(),
+        key: 0,
         terms: terms.bytes().filter(|&byte| byte == b' ').count() as u64,
         cues: entry.lines().filter_map(cue).collect(),
     };
@@ -134,9 +137,8 @@ fn document_of(
         document.add_text(ID, id.as_str());
     }
     if purpose == Use::Kept {
-        let json = serde_json::to_string(incident)?;
-        summary.key = key_of(&json, incident, catalog);
-        document.add_text(RECORD, json);
+        summary.key = key(incident, catalog)?;
+        document.add_text(RECORD, serde_json::to_string(incident)?);
     }
     Ok((document, summary))
 }

@@ -1,6 +1,7 @@
 //! A folder whose files came from a stranger: nothing read through it lies outside it.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use include_dir::Dir;
@@ -11,6 +12,8 @@ use crate::diagnostic::{Code, Diagnostic};
 pub(crate) const MAX_TEXT_BYTES: u64 = 1 << 20;
 pub(crate) const MAX_FILE_BYTES: u64 = 10 << 20;
 pub(crate) const MAX_DEPTH: usize = 8;
+/// Enough to read most files in one call, without asking for their size.
+const USUAL_FILE_BYTES: usize = 8 << 10;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Folder {
@@ -172,13 +175,21 @@ impl Folder {
         if let Some(file) = self.packed.and_then(|packed| packed.get_file(&path)) {
             return Ok(file.contents().into());
         }
-        if path.metadata().is_ok_and(|metadata| metadata.len() > limit) {
+        let mut bytes = Vec::with_capacity(USUAL_FILE_BYTES);
+        let read =
+            fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+        if let Err(error) = read {
+            return Err(self.fault(
+                Code::Unreadable,
+                name,
+                format!("cannot read this file: {error}"),
+            ));
+        }
+        if bytes.len() as u64 > limit {
             let message = format!("this file is larger than {} MiB", limit >> 20);
             return Err(self.fault(Code::Limit, name, message));
         }
-        fs::read(path).map_err(|error| {
-            self.fault(Code::Unreadable, name, format!("cannot read this file: {error}"))
-        })
+        Ok(bytes)
     }
 
     fn fault(&self, code: Code, name: &str, message: String) -> Box<Diagnostic> {

@@ -35,6 +35,10 @@ impl Source {
 
     pub(crate) fn decode(path: String, bytes: &[u8]) -> Result<Self, Box<Diagnostic>> {
         let text = decode::file(&path, bytes)?;
+        // Most files have too few bytes to pass either limit.
+        if text.len() <= MAX_LINES.min(MAX_LINE_BYTES) {
+            return Ok(Self::new(path, text));
+        }
         for (content, line) in text.lines().zip(1..) {
             let message = if content.len() > MAX_LINE_BYTES {
                 format!("this line is longer than {MAX_LINE_BYTES} bytes")

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One heading of a file.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub(crate) struct HeadingId {
     pub(crate) id: String,
     /// The anchor of the section that the heading starts or stands in.

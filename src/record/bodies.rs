@@ -45,6 +45,9 @@ impl<'a> Bodies<'a> {
     /// The text of `span` without its comments, and the definitions from elsewhere that it uses.
     pub(super) fn at(&mut self, span: Range<usize>) -> String {
         let mut body = trimmed(&markdown::without(self.text, span.clone(), self.comments));
+        if self.definitions.is_empty() {
+            return body;
+        }
         let mut unused: Vec<_> =
             self.definitions.iter().filter(|it| !span.contains(&it.start)).collect();
         // A footnote can use further definitions.

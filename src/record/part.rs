@@ -100,6 +100,10 @@ impl Part {
         static BY_NAME: LazyLock<HashMap<String, Part>> = LazyLock::new(|| {
             Part::all().flat_map(|part| part.names().map(move |name| (fold(name), part))).collect()
         });
+        // Folding Chinese is slow, and most such headings are a name as they stand.
+        if let Some(&part) = BY_NAME.get(heading) {
+            return Some(part);
+        }
         let numbering = regex!(r"^\s*[(（]?([0-9]+|[一二三四五六七八九十]+)[.、)）．\s]");
         BY_NAME.get(&fold(&numbering.replace(heading, ""))).copied()
     }

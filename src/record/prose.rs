@@ -17,7 +17,7 @@ use crate::text::{closest, digest, regex};
 
 const MAX_NESTING: usize = 32;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Prose {
     /// Plain text.
     pub(crate) title: String,
@@ -34,7 +34,7 @@ pub(crate) struct Prose {
     pub(crate) is_unfinished: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
 pub(crate) struct Section {
     /// A part's anchor, or `section-N` for the Nth other section: the same in every language.
     pub(crate) anchor: String,

@@ -109,7 +109,7 @@ fn choose(value: Value, words: &[&'static str]) -> Option<usize> {
 }
 
 /// Something that exists in one language or both.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
 pub(crate) struct Localized<T>(pub(crate) BTreeMap<Lang, T>);
 
 impl<T> Default for Localized<T> {

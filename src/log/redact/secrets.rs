@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use regex::Regex;
+
 use super::group_spans;
 use super::places::{self, Demand, Place};
 
@@ -16,7 +18,7 @@ const MIN_MIXED_BYTES: usize = 8;
 /// Where each credential stands, in no order. Two spans may overlap.
 pub(crate) fn spans(text: &str) -> Vec<Range<usize>> {
     let mut spans = by_prefix(text);
-    spans.extend(by_place(text));
+    spans.extend(by_place(text, places::all()));
     spans
 }
 
@@ -32,8 +34,35 @@ pub(crate) fn masked(text: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-pub(crate) fn by_prefix(text: &str) -> Vec<Range<usize>> {
-    let key = ascii!(
+/// The credentials in a file, by how they were found.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) struct Found {
+    pub(crate) by_prefix: Vec<Range<usize>>,
+    pub(crate) by_place: Vec<Range<usize>>,
+}
+
+/// Finds what `spans` does, and is quicker where there are many files. Few of them have a label or
+/// a key, which one pass shows in place of one for each pattern.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn in_file(text: &str) -> Found {
+    use std::sync::LazyLock;
+
+    /// Each place's lead, and then the key.
+    static PATTERNS: LazyLock<regex::RegexSet> = LazyLock::new(|| {
+        let patterns = places::all().map(|place| place.lead).into_iter().chain([prefixed_key()]);
+        regex::RegexSet::new(patterns.map(Regex::as_str)).expect("valid patterns")
+    });
+    let present = PATTERNS.matches(text);
+    let has_key = present.matched(PATTERNS.len() - 1);
+    let places = places::all().into_iter().enumerate().filter(|(at, _)| present.matched(*at));
+    Found {
+        by_prefix: if has_key { by_prefix(text) } else { Vec::new() },
+        by_place: by_place(text, places.map(|(_, place)| place)),
+    }
+}
+
+fn prefixed_key() -> &'static Regex {
+    ascii!(
         r"(?x)(?:\b|\[[0-9;]*m|\\n|%20|%3D)(
             (?:hf_|gh[pousr]_|github_pat_|glpat-|sk-|nvapi-|xox[abprs]-|AIza|dckr_pat_|pypi-AgE|ya29\.|tgp_v1_|wandb_v1_)[\w-]{20,}
           | (?:gsk_|xai-|r8_)[A-Za-z0-9]{20,}
@@ -42,10 +71,13 @@ pub(crate) fn by_prefix(text: &str) -> Vec<Range<usize>> {
           | eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}
           | BEGIN\ [A-Z\ ]*PRIVATE\ KEY-----
             (?:(?:\s|\\+n)*[A-Za-z0-9+/=]{16,})* (?:(?:\s|\\+n)+[A-Za-z0-9+/=]+(?:\s|\\+n)+-----END)? )"
-    );
+    )
+}
+
+fn by_prefix(text: &str) -> Vec<Range<usize>> {
     // Functions and packages have these prefixes too, as `hf_hub_download_v2` does.
     let identifier = ascii!(r"^[a-z_-]+$|^[a-z]+(?:[_-][a-z]+\d{0,2}){2,}$");
-    let mut spans = group_spans(key, text);
+    let mut spans = group_spans(prefixed_key(), text);
     spans.retain(|span| {
         let value = &text[span.clone()];
         !identifier.is_match(value) && !is_stand_in(value)
@@ -53,15 +85,9 @@ pub(crate) fn by_prefix(text: &str) -> Vec<Range<usize>> {
     spans
 }
 
-/// The patterns after which `by_place` looks for a value.
-#[cfg(not(target_arch = "wasm32"))]
-pub(crate) fn leads() -> impl Iterator<Item = &'static str> {
-    places::all().into_iter().map(|place| place.lead.as_str())
-}
-
-pub(crate) fn by_place(text: &str) -> Vec<Range<usize>> {
+fn by_place(text: &str, places: impl IntoIterator<Item = Place>) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
-    for place in places::all() {
+    for place in places {
         let mut read_to = 0;
         let mut field_end = 0;
         for lead in place.lead.find_iter(text) {

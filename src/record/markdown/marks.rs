@@ -1,6 +1,7 @@
 //! Marks that steer the parser. They are put into the text before parsing and taken out after.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -110,7 +111,7 @@ fn around_folds(text: &str) -> Vec<Insertion> {
 
 /// Leaves the parser only autolinks, comments and `<br>`.
 fn against_tags(text: &str) -> Vec<Insertion> {
-    let last_comment_end = text.rfind("-->");
+    let last_comment_end = LazyCell::new(|| text.rfind("-->"));
     let mut insertions = Vec::new();
     for (at, _) in text.match_indices('<') {
         let rest = &text[at..];
@@ -125,7 +126,7 @@ fn against_tags(text: &str) -> Vec<Insertion> {
             regex!(r"\A<(https?://|mailto:|[0-9A-Za-z][0-9A-Za-z_.+-]*@[0-9A-Za-z.-]+>)")
                 .is_match(rest);
         // A comment that is never closed would hide the rest of the file.
-        let is_comment = rest.starts_with("<!--") && last_comment_end > Some(at);
+        let is_comment = rest.starts_with("<!--") && *last_comment_end > Some(at);
         if !is_autolink && !is_comment {
             insertions.push((at + 1, LETTER));
         }
