@@ -9,6 +9,7 @@ mod aliases;
 mod copies;
 mod edition;
 mod facets;
+mod folders;
 mod hardware;
 mod incident_ref;
 mod ledger;

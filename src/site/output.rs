@@ -96,13 +96,9 @@ impl Site {
 
     /// Builds the index from the documents that an earlier command left, and leaves them in turn.
     pub(crate) fn index_through_cache(&self) -> Result<&Index> {
-        let cache = self.cache();
+        let cache = Cache::of_knowledge_base(&self.corpus.root);
         let _turn = cache.take_turn();
         self.index_by(|collection| cache.index(collection, 0))
-    }
-
-    pub(super) fn cache(&self) -> Cache {
-        Cache::of_knowledge_base(&self.corpus.root)
     }
 
     fn index_by(&self, make: impl FnOnce(&Collection) -> Result<Index>) -> Result<&Index> {

@@ -6,22 +6,19 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
 
+use super::folders::{self, Spare};
 use super::ledger::Ledger;
 use super::output::Site;
 use super::stage::Stage;
 use crate::corpus::{SOURCE_FOLDERS, included_folders};
+use crate::index::Cache;
 use crate::save;
 
 /// Marks a folder as a built site, which a later build may replace.
 const MARKER: &str = ".faultbook";
 /// What a publisher keeps in the output folder.
 const KEPT: [&str; 2] = [".git", "CNAME"];
-/// A site has its thousands of folders this far down: `en/incidents/<id>`.
-const PARALLEL_DEPTH: usize = 3;
-/// Removing a folder mostly waits for the disk, so this may be far more than there are cores.
-const REMOVING_THREADS: usize = 16;
 
 /// An output folder that is safe to replace, locked against other builds.
 pub(crate) struct Destination {
@@ -30,6 +27,7 @@ pub(crate) struct Destination {
     staging: PathBuf,
     /// Holds the old site during a swap that takes two steps.
     aside: PathBuf,
+    cache: Cache,
     _lock: fs::File,
 }
 
@@ -60,7 +58,8 @@ impl Destination {
         }
         let lock = lock(parent, &lock_file)
             .with_context(|| format!("cannot lock {}", parent.display()))?;
-        let destination = Self { folder, staging, aside, _lock: lock };
+        let cache = Cache::of_knowledge_base(&root);
+        let destination = Self { folder, staging, aside, cache, _lock: lock };
         destination.clean_up().context("cannot clean up after an earlier build")?;
         destination.refuse_foreign_files()?;
         Ok(destination)
@@ -95,26 +94,41 @@ impl Destination {
         if self.aside.exists() && !self.folder.exists() {
             fs::rename(&self.aside, &self.folder)?;
         }
-        for leftover in
-            [&self.staging, &self.aside].into_iter().filter(|leftover| leftover.exists())
-        {
-            for name in KEPT {
-                if is_kept(&leftover.join(name)) && !self.folder.join(name).exists() {
-                    fs::create_dir_all(&self.folder)?;
-                    fs::rename(leftover.join(name), self.folder.join(name))?;
-                }
+        for leftover in self.leftovers() {
+            self.rescue_from(leftover)?;
+            folders::remove(leftover)?;
+        }
+        Ok(())
+    }
+
+    fn leftovers(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.staging, &self.aside].into_iter().filter(|leftover| leftover.exists())
+    }
+
+    /// Moves what a publisher keeps into the output folder.
+    fn rescue_from(&self, leftover: &Path) -> io::Result<()> {
+        for name in KEPT {
+            if is_kept(&leftover.join(name)) && !self.folder.join(name).exists() {
+                fs::create_dir_all(&self.folder)?;
+                fs::rename(leftover.join(name), self.folder.join(name))?;
             }
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(REMOVING_THREADS).build();
-            let pool = pool.map_err(io::Error::other)?;
-            pool.install(|| remove_in_parallel(leftover, PARALLEL_DEPTH))?;
         }
         Ok(())
     }
 
     /// Writes the new site beside the old one, calling `advance` after each of its `paths`.
     pub(crate) fn stage(&self, site: &Site, advance: &(dyn Fn() + Sync)) -> Result<()> {
-        let ledger = Ledger::open(site.cache().folder());
+        if let Some(spare) = self.spare() {
+            spare
+                .take(&self.staging, site.paths())
+                .with_context(|| format!("cannot empty {}", self.staging.display()))?;
+        }
+        let ledger = Ledger::open(self.cache.folder());
         Stage::new(&self.staging, &self.folder, ledger).write(site, advance)
+    }
+
+    fn spare(&self) -> Option<Spare> {
+        Spare::of(&self.folder, self.cache.folder()?)
     }
 
     /// Puts the staged site in place. Dropping the destination instead discards it.
@@ -144,7 +158,18 @@ impl Destination {
                 self.folder.display()
             )
         })?;
-        self.clean_up().context("the site is in place, but the old one could not be removed")
+        self.retire_old_site().context("the site is in place, but the old one could not be removed")
+    }
+
+    fn retire_old_site(&self) -> io::Result<()> {
+        if let Some(old) = self.leftovers().find(|leftover| leftover.join(MARKER).exists())
+            && let Some(spare) = self.spare()
+        {
+            self.rescue_from(old)?;
+            // What cannot be kept is removed next.
+            let _ = spare.keep(old);
+        }
+        self.clean_up()
     }
 }
 
@@ -153,22 +178,6 @@ impl Drop for Destination {
         // The next build tries again.
         let _ = self.clean_up();
     }
-}
-
-/// Removing a large site takes one thread as long as building it.
-fn remove_in_parallel(folder: &Path, depth: usize) -> io::Result<()> {
-    if depth == 0 {
-        return fs::remove_dir_all(folder);
-    }
-    let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-    entries.into_par_iter().try_for_each(|entry| {
-        if entry.file_type()?.is_dir() {
-            remove_in_parallel(&entry.path(), depth - 1)
-        } else {
-            fs::remove_file(entry.path())
-        }
-    })?;
-    fs::remove_dir(folder)
 }
 
 /// A linked CNAME could publish any file of this machine. A `.git` cannot come with a checkout.

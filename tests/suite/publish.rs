@@ -147,6 +147,27 @@ fn an_edit_of_the_same_length_reaches_every_output_folder() {
 }
 
 #[test]
+fn an_old_site_hands_on_its_folders_and_nothing_else() {
+    let kb = Kb::with("");
+    kb.add("y", "").build().build();
+    let inode = |folder: &str| kb.shell(&format!("ls -di {folder} | cut -d' ' -f1")).exits(0).out;
+    let spare = inode("site/.cache/folders-*/en/incidents/x");
+    assert_eq!(kb.shell("find site/.cache/folders-* ! -type d").exits(0).out, "");
+
+    // A stranger's checkout may bring a cache with anything in it.
+    let plant = "mkdir outside && echo mine > outside/file && outside=$PWD/outside && \
+        cd site/.cache/folders-* && echo planted > en/incidents/x/extra.html && \
+        mkdir -p index.html a/b/c/d/e/f && rm -r assets && ln -s \"$outside\" assets";
+    kb.shell(plant).exits(0);
+    kb.shell("rm -r incidents/y").exits(0);
+    kb.build();
+    assert_eq!(inode("site/public/en/incidents/x"), spare);
+    assert_eq!(kb.shell("ls outside").out, "file\n");
+    // `diff` also reports an empty folder that only one side has.
+    kb.shell("$FAULTBOOK build --out cold && diff -r cold site/public").exits(0);
+}
+
+#[test]
 fn an_edit_leaves_the_search_files_of_distant_records_alone() {
     let kb = Kb::with("");
     // Records are grouped by the hundred, in the order of their ids, so `x` is in a group of its own.
