@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use crate::log::terms::is_in_identifier;
 use crate::text::is_han;
 
 /// Choosing a stretch compares each occurrence with every other, so only the first ones count.
@@ -85,7 +86,9 @@ fn distinct_words(chars: &[char], spans: &[Range<usize>], window: Range<usize>) 
 /// Drops the last word, which the cut may have halved.
 fn without_last_word(text: &str) -> &str {
     match text.rsplit_once(' ') {
-        Some((kept, word)) if word.len() <= MAX_DROPPED_WORD_CHARS && word.chars().all(is_word) => {
+        Some((kept, word))
+            if word.len() <= MAX_DROPPED_WORD_CHARS && word.chars().all(is_in_identifier) =>
+        {
             kept
         }
         _ => text,
@@ -112,7 +115,7 @@ fn words(chars: &[char]) -> Vec<Range<usize>> {
     let mut words = Vec::new();
     let mut at = 0;
     while at < chars.len() {
-        let letters = chars[at..].iter().take_while(|&&c| is_word(c)).count();
+        let letters = chars[at..].iter().take_while(|&&c| is_in_identifier(c)).count();
         if letters > 0 {
             words.push(at..at + letters);
             at += letters;
@@ -124,10 +127,6 @@ fn words(chars: &[char]) -> Vec<Range<usize>> {
         at += 1;
     }
     words
-}
-
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::source::TOPIC;
-use crate::log::terms::terms;
+use crate::log::terms::{finished_terms, terms};
 
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let json = include_str!(concat!(env!("OUT_DIR"), "/vocabulary.json"));
@@ -69,14 +69,12 @@ impl Vocabulary {
     /// A concept for each mention in `terms`, in which a space follows every term.
     pub(crate) fn concepts(&self, terms: &str) -> Vec<&str> {
         let mut found = Vec::new();
-        let mut start = 0;
-        for end in memchr::memchr_iter(b' ', terms.as_bytes()) {
-            for phrase in self.phrases.get(&terms[start..end]).into_iter().flatten() {
+        for (start, term) in finished_terms(terms) {
+            for phrase in self.phrases.get(term).into_iter().flatten() {
                 if terms[start..].starts_with(&phrase.terms) {
                     found.push(phrase.concept.as_str());
                 }
             }
-            start = end + 1;
         }
         found
     }

@@ -8,6 +8,7 @@ use std::vec;
 
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
+use crate::log::terms::finished_terms;
 use crate::text::is_han;
 
 /// The position of a token that is a whole term.
@@ -58,14 +59,11 @@ impl Tokenizer for Finished {
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Tokens<'a> {
         let mut whole = Vec::new();
         let mut pairs = Vec::new();
-        let mut start = 0;
-        for end in memchr::memchr_iter(b' ', text.as_bytes()) {
-            let term = &text[start..end];
+        for (_, term) in finished_terms(text) {
             match han_pair(term) {
                 Some(pair) => pairs.push(pair),
                 None => whole.push(term),
             }
-            start = end + 1;
         }
         pairs.sort_unstable_by_key(|&(_, second)| second);
         self.0.reset();

@@ -50,7 +50,7 @@ fn narrow(c: char) -> char {
     }
 }
 
-fn is_in_identifier(c: char) -> bool {
+pub(crate) fn is_in_identifier(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
@@ -177,6 +177,15 @@ pub(crate) fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     each_term(text, |term| terms.push(term.to_owned()));
     terms
+}
+
+/// The terms, with their offsets, of a text in which a space follows every term.
+pub(crate) fn finished_terms(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next_start = 0;
+    memchr::memchr_iter(b' ', text.as_bytes()).map(move |end| {
+        let start = std::mem::replace(&mut next_start, end + 1);
+        (start, &text[start..end])
+    })
 }
 
 #[cfg(test)]
