@@ -6,14 +6,16 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { SOUGHT } from "./corpus.mjs";
+import { times } from "./random.mjs";
 import { grouped, megabytes, ratio, timeAndMemory } from "./report.mjs";
-import { medianCost, timed } from "./timing.mjs";
+import { medianCost, medianOf, timed } from "./timing.mjs";
 
 /** @import { Corpus } from "./corpus.mjs" */
 /** @import { Bench } from "./run.mjs" */
 /** @import { Cost } from "./timing.mjs" */
 
 const RUNS = 3;
+const SEARCH_ROUNDS = 7;
 
 /** @type {(site: string) => (import("node:fs").Stats & { path: string })[]} */
 function filesOf(site) {
@@ -22,18 +24,16 @@ function filesOf(site) {
 }
 
 /**
- * Runs a command several times, each after a different edit of one record, which is then restored.
+ * Runs a command after a new edit of one record, which is then restored.
  * @type {(corpus: Corpus, command: string[]) => Cost}
  */
 function afterAnEdit({ kb }, command) {
   const record = join(kb, "incidents", SOUGHT, "en.md");
   const original = readFileSync(record, "utf8");
   try {
-    return medianCost(RUNS, () => {
-      writeFileSync(record, `${original}\nEdited at ${Date.now()}.\n`);
-      execFileSync("sync");
-      return timed(command);
-    });
+    writeFileSync(record, `${original}\nEdited at ${Date.now()}.\n`);
+    execFileSync("sync");
+    return timed(command);
   } finally {
     writeFileSync(record, original);
   }
@@ -42,7 +42,8 @@ function afterAnEdit({ kb }, command) {
 /** @type {(bench: Bench, corpus: Corpus, site: string, cold: Cost) => void} */
 export function measureRebuild({ tools, report }, corpus, site, cold) {
   const start = Date.now();
-  const cost = afterAnEdit(corpus, [tools.faultbook.command, "--root", corpus.kb, "build", "--out", site]);
+  const command = [tools.faultbook.command, "--root", corpus.kb, "build", "--out", site];
+  const cost = medianCost(RUNS, () => afterAnEdit(corpus, command));
   const touched = filesOf(site).filter((file) => file.mtimeMs >= start);
   const index = touched.filter((file) => file.path.startsWith("search/"));
   report.add(
@@ -56,16 +57,20 @@ export function measureRebuild({ tools, report }, corpus, site, cold) {
 /** @type {(bench: Bench, corpus: Corpus) => void} */
 export function measureSearchAfterEdit({ tools, report }, corpus) {
   const command = [tools.faultbook.command, "--root", corpus.kb, "search", "--json", "--file", corpus.query];
-  const full = medianCost(RUNS, () => {
+  // The two take turns, so that a machine whose speed drifts slows both alike.
+  const rounds = times(SEARCH_ROUNDS, () => {
     rmSync(join(corpus.kb, "site/.cache"), { recursive: true, force: true });
-    return timed(command);
+    return { full: timed(command), edited: afterAnEdit(corpus, command) };
   });
+  const full = medianOf(rounds.map((round) => round.full));
+  const edited = medianOf(rounds.map((round) => round.edited));
+  const shares = rounds.map((round) => round.edited.seconds / round.full.seconds);
   report.add("First search, with no cache", corpus.size, timeAndMemory(full));
-  const cost = afterAnEdit(corpus, command);
   report.add(
     "First search after editing one record",
     corpus.size,
-    `${timeAndMemory(cost)}; ${ratio(cost.seconds, full.seconds)} a full indexing`,
+    `${timeAndMemory(edited)}; ${ratio(edited.seconds, full.seconds)} a full indexing, ` +
+      `and ${Math.min(...shares).toFixed(2)} to ${Math.max(...shares).toFixed(2)} in single rounds`,
   );
 }
 
