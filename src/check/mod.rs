@@ -24,7 +24,7 @@ mod translation;
 mod wording;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -53,6 +53,8 @@ pub(crate) struct Checker {
     root: PathBuf,
     with_drafts: bool,
     report: Report,
+    /// As in `Reading`. Only `searchable` knows of any.
+    passed: HashSet<String>,
     shelves: BTreeMap<Shelf, CheckedRecords>,
     name_memo: Memo,
 }
@@ -63,6 +65,7 @@ impl Checker {
             root: root.into(),
             with_drafts,
             report: Report::Everything,
+            passed: HashSet::new(),
             shelves: BTreeMap::new(),
             name_memo: Memo::default(),
         }
@@ -126,8 +129,15 @@ impl Checker {
     fn read_shelves(&mut self, config: &Config, faults: &mut Vec<Diagnostic>) -> (Joined, Catalog) {
         let root = &self.root;
         let languages = &config.languages;
-        let reading =
-            Reading { root, shelf: &Shelf::Own, origin: None, languages, report: self.report };
+        let passed = &self.passed;
+        let reading = Reading {
+            root,
+            shelf: &Shelf::Own,
+            origin: None,
+            languages,
+            report: self.report,
+            passed,
+        };
         let mut own = Vec::new();
         for checked in self.shelves.entry(Shelf::Own).or_default().refresh(&reading, faults) {
             faults.extend_from_slice(&checked.faults);
@@ -138,7 +148,7 @@ impl Checker {
         for shelf in &config.include {
             let Some(origin) = included::origin(root, shelf, faults) else { continue };
             let reading =
-                Reading { root, shelf, origin: Some(origin), languages, report: Report::Errors };
+                Reading { shelf, origin: Some(origin), report: Report::Errors, ..reading };
             let records = self.shelves.entry(shelf.clone()).or_default();
             all.include(records.refresh(&reading, faults), faults);
             if *shelf != Shelf::BuiltIn {
@@ -178,17 +188,27 @@ fn failed_tests(records: &[Arc<Record>], index: &Index) -> Result<Vec<Diagnostic
     Ok(tested.collect::<Result<Vec<_>>>()?.concat())
 }
 
+pub(crate) struct Searchable {
+    pub(crate) index: Index,
+    /// The labels of the folders of records that have no error of their own.
+    pub(crate) passed: HashSet<String>,
+}
+
 /// The index of the records that are neither drafts nor have errors.
 ///
 /// `make_index` is given those, and how many records were left out for their errors. It is called
 /// again if a record fails its own `[tests]`, which only an index can show.
+///
+/// `passed` is what an earlier call gave, less the folders that have changed since. Those records
+/// are checked only against the others.
 pub(crate) fn searchable(
     root: &Path,
+    passed: HashSet<String>,
     make_index: impl Fn(&Collection, usize) -> Result<Index>,
-) -> Result<Index> {
+) -> Result<Searchable> {
     let mut faults = Vec::new();
     let corpus =
-        Checker { report: Report::Errors, ..Checker::new(root, false) }.corpus(&mut faults);
+        Checker { report: Report::Errors, passed, ..Checker::new(root, false) }.corpus(&mut faults);
     if let Some(fault) = faults.iter().find(|fault| fault.is_error() && fault.file == CONFIG_FILE) {
         bail!("{CONFIG_FILE} cannot be used\n{}", fault.layout(false));
     }
@@ -196,10 +216,11 @@ pub(crate) fn searchable(
         bail!("{CONFIG_FILE} cannot be used");
     };
 
+    let passed = records.iter().map(|record| record.folder.label_of("")).collect();
     let index = make_index(&collection, broken_records(&collection.config, &faults).len())?;
     let failures = failed_tests(&records, &index)?;
     if failures.is_empty() {
-        return Ok(index);
+        return Ok(Searchable { index, passed });
     }
     // Windows cannot replace the files of an index that is open.
     drop(index);
@@ -207,7 +228,7 @@ pub(crate) fn searchable(
     let broken = broken_records(&collection.config, &faults);
     let sound = records.iter().filter(|record| !broken.contains(&record.folder.label_of("")));
     collection.incidents = sound.map(|record| Arc::clone(&record.incident)).collect();
-    make_index(&collection, broken.len())
+    Ok(Searchable { index: make_index(&collection, broken.len())?, passed })
 }
 
 fn is_wanted(record: &Record, with_drafts: bool) -> bool {
@@ -244,6 +265,7 @@ pub(crate) fn built_in() -> Collection {
         origin: None,
         languages: Lang::ALL,
         report: Report::Errors,
+        passed: &HashSet::new(),
     };
     let mut shelf = CheckedRecords::default();
     let sound = shelf.refresh(&reading, &mut Vec::new()).filter(|it| !has_errors(&it.faults));

@@ -1,7 +1,7 @@
 //! Reads each record and runs the checks that need no other. The results are kept, so that a save
 //! under `serve` costs one record's work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -41,6 +41,8 @@ pub(super) struct Reading<'a> {
     pub(super) origin: Option<Origin>,
     pub(super) languages: &'a [Lang],
     pub(super) report: Report,
+    /// The labels of the folders in which `check_alone` is known to find no error.
+    pub(super) passed: &'a HashSet<String>,
 }
 
 impl CheckedRecords {
@@ -79,9 +81,12 @@ impl Reading<'_> {
             Err(fault) => return Checked { record: None, faults: vec![*fault] },
         };
         // The built-in records were checked before they were built in.
-        let faults = match self.shelf {
-            Shelf::BuiltIn => record.faults.clone(),
-            _ => check_alone(&record, self.languages, self.report),
+        let has_passed =
+            *self.shelf == Shelf::BuiltIn || self.passed.contains(&record.folder.label_of(""));
+        let faults = if has_passed {
+            record.faults.clone()
+        } else {
+            check_alone(&record, self.languages, self.report)
         };
         record.forget_checked_text();
         Checked { faults, record: Some(Arc::new(record)) }

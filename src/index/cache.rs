@@ -68,6 +68,11 @@ impl Cache {
         self.folder.as_deref()
     }
 
+    /// Differs between builds of the program.
+    pub(crate) fn program(&self) -> &str {
+        &self.program
+    }
+
     /// The index that was kept under `key`, or else the one that `make` gives, which is then kept.
     /// `key` must change whenever what is indexed does.
     pub(crate) fn open_or(&self, key: &str, make: impl FnOnce() -> Result<Index>) -> Result<Index> {

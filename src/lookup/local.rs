@@ -7,6 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::passed::Passed;
 use crate::check;
 use crate::corpus::{CONFIG_FILE, Config, Shelf};
 use crate::index::{Cache, Index};
@@ -24,12 +25,19 @@ pub(super) fn index(root: &Path) -> Result<Index> {
     std::thread::sleep(states.iter().map(|state| state.unsettled).max().unwrap_or_default());
     let cache = Cache::of_knowledge_base(root);
     cache.open_or(&digest(states.iter().map(|state| &state.description)), || {
-        check::searchable(root, |collection, broken| cache.index(collection, broken))
+        let folders = states.iter().map(|state| (state.path.as_str(), &state.description[..]));
+        let passed = Passed::new(&cache, folders);
+        let make_index = |collection: &_, broken| cache.index(collection, broken);
+        let searchable = check::searchable(root, passed.recall(), make_index)?;
+        passed.remember(&searchable.passed);
+        Ok(searchable.index)
     })
 }
 
 /// Of a file, or of a folder and all below it.
 struct State {
+    /// From the root.
+    path: String,
     /// Changes whenever a file does.
     description: Vec<u8>,
     /// What is left of the tick in which its youngest file was written.
@@ -55,7 +63,8 @@ fn states(root: &Path) -> Result<Vec<State>> {
 
 impl State {
     fn of(root: &Path, relative: &str) -> Self {
-        let mut state = Self { description: relative.into(), unsettled: Duration::ZERO };
+        let mut state =
+            Self { path: relative.into(), description: relative.into(), unsettled: Duration::ZERO };
         let path = root.join(relative);
         if let Ok(metadata) = path.symlink_metadata() {
             state.add(&path, &metadata);

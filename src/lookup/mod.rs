@@ -4,6 +4,7 @@
 mod connection;
 mod download;
 mod local;
+mod passed;
 mod remote;
 mod reply;
 

@@ -82,6 +82,27 @@ fn a_record_is_left_out_whichever_check_finds_its_error() {
 }
 
 #[test]
+fn a_record_is_checked_again_until_it_passes_and_whenever_its_folder_changes() {
+    let kb = Kb::with(&format!("[[errors]]\ntext = '{LOG}'"));
+    assert_eq!(outcome(&kb.search(LOG)), "match x");
+    kb.write("incidents/x/logs/run.log", format!("hf_{}", "aB3".repeat(11)));
+    // Each other record that is added makes the search read all of them again.
+    for other in ["first", "second"] {
+        assert_eq!(outcome(&kb.add(other, "").search(LOG)), "none", "{other}");
+    }
+    fs::remove_file(kb.path("incidents/x/logs/run.log")).unwrap();
+    assert_eq!(outcome(&kb.search(LOG)), "match x");
+}
+
+#[test]
+fn a_record_that_passed_is_still_checked_against_the_others() {
+    let kb = Kb::with(&format!("look_alikes = ['other']\n[[errors]]\ntext = '{LOG}'"));
+    assert_eq!(outcome(&kb.add("other", "").search(LOG)), "match x");
+    fs::remove_dir_all(kb.path("incidents/other")).unwrap();
+    assert_eq!(outcome(&kb.search(LOG)), "none");
+}
+
+#[test]
 fn a_folder_whose_name_is_no_id_counts_as_left_out() {
     Kb::fixture().add("Bad Name", "").run(&["search", LOG]).says("1 record(s) have errors");
 }
