@@ -73,6 +73,18 @@ impl Cache {
         &self.program
     }
 
+    pub(crate) fn read_file(&self, name: &str) -> Result<String> {
+        Ok(fs::read_to_string(save::inside(self.required_folder()?, name)?)?)
+    }
+
+    pub(crate) fn replace_file(&self, name: &str, text: &str) -> Result<()> {
+        Ok(save::replace_file(self.required_folder()?, name, text.as_bytes())?)
+    }
+
+    fn required_folder(&self) -> Result<&Path> {
+        self.folder().context("there is no folder for caches")
+    }
+
     /// The index that was kept under `key`, or else the one that `make` gives, which is then kept.
     /// `key` must change whenever what is indexed does.
     pub(crate) fn open_or(&self, key: &str, make: impl FnOnce() -> Result<Index>) -> Result<Index> {
@@ -122,8 +134,7 @@ impl Cache {
     }
 
     fn base_folder(&self) -> Result<PathBuf> {
-        let cache = self.folder().context("there is no folder for caches")?;
-        Ok(save::inside(cache, format!("index-{}", self.program))?)
+        Ok(save::inside(self.required_folder()?, format!("index-{}", self.program))?)
     }
 
     /// The file's first line seals the rest, together with the key and the program.
@@ -137,13 +148,11 @@ impl Cache {
         let snapshot = Snapshot { header: index.header.clone(), base_checksum, positions, recent };
         let json = serde_json::to_string(&snapshot)?;
         let text = format!("{}\n{json}", digest([key, &self.program, &json]));
-        let folder = self.folder().context("there is no folder for caches")?;
-        Ok(save::replace_file(folder, SNAPSHOT_FILE, text.as_bytes())?)
+        self.replace_file(SNAPSHOT_FILE, &text)
     }
 
     fn open(&self, key: &str) -> Result<Index> {
-        let folder = self.folder().context("there is no folder for caches")?;
-        let text = fs::read_to_string(save::inside(folder, SNAPSHOT_FILE)?)?;
+        let text = self.read_file(SNAPSHOT_FILE)?;
         let sealed = text.split_once('\n');
         let sealed = sealed.filter(|(seal, json)| *seal == digest([key, &self.program, json]));
         let (_, json) = sealed.context("the snapshot is of other files")?;

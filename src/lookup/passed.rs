@@ -5,21 +5,18 @@
 //! the time to check that record.
 
 use std::collections::HashSet;
-use std::fs;
-use std::hash::{Hash, Hasher};
 
-use anyhow::{Context, Result};
-use xxhash_rust::xxh3::Xxh3Default;
+use anyhow::Result;
 
 use crate::index::Cache;
-use crate::save;
+use crate::text::digest;
 
 const FILE: &str = "passed.json";
 
 pub(super) struct Passed<'a> {
     cache: &'a Cache,
     /// Each folder's path from the root, and its fingerprint now.
-    folders: Vec<(&'a str, u64)>,
+    folders: Vec<(&'a str, String)>,
 }
 
 impl<'a> Passed<'a> {
@@ -30,10 +27,9 @@ impl<'a> Passed<'a> {
     ) -> Self {
         let mut folders = Vec::new();
         for (path, description) in described {
-            let mut hasher = Xxh3Default::new();
             // Another build of the program may check more.
-            (cache.program(), path, description).hash(&mut hasher);
-            folders.push((path, hasher.finish()));
+            let fingerprint = digest([cache.program().as_bytes(), path.as_bytes(), description]);
+            folders.push((path, fingerprint));
         }
         Self { cache, folders }
     }
@@ -47,18 +43,16 @@ impl<'a> Passed<'a> {
 
     pub(super) fn remember(&self, paths: &HashSet<String>) {
         let passed = self.folders.iter().filter(|(path, _)| paths.contains(*path));
-        let fingerprints: Vec<_> = passed.map(|(_, fingerprint)| *fingerprint).collect();
+        let fingerprints: Vec<_> = passed.map(|(_, fingerprint)| fingerprint.as_str()).collect();
         // Without the file, the records are only checked again next time.
         let _ = self.write(&fingerprints);
     }
 
-    fn read(&self) -> Result<HashSet<u64>> {
-        let folder = self.cache.folder().context("there is no folder for caches")?;
-        Ok(serde_json::from_slice(&fs::read(save::inside(folder, FILE)?)?)?)
+    fn read(&self) -> Result<HashSet<String>> {
+        Ok(serde_json::from_str(&self.cache.read_file(FILE)?)?)
     }
 
-    fn write(&self, fingerprints: &[u64]) -> Result<()> {
-        let folder = self.cache.folder().context("there is no folder for caches")?;
-        Ok(save::replace_file(folder, FILE, &serde_json::to_vec(fingerprints)?)?)
+    fn write(&self, fingerprints: &[&str]) -> Result<()> {
+        self.cache.replace_file(FILE, &serde_json::to_string(fingerprints)?)
     }
 }
